@@ -1,0 +1,311 @@
+package dev.verbena.core.spi;
+
+import dev.verbena.core.Access;
+import dev.verbena.core.Capability;
+import dev.verbena.core.CompletionQueue;
+import dev.verbena.core.Connection;
+import dev.verbena.core.ConnectionOptions;
+import dev.verbena.core.ConnectionRequest;
+import dev.verbena.core.Counter;
+import dev.verbena.core.Limit;
+import dev.verbena.core.RdmaException;
+import dev.verbena.core.RdmaException.Reason;
+import dev.verbena.core.ReceiveWork;
+import dev.verbena.core.Region;
+import dev.verbena.core.Window;
+import dev.verbena.core.Work;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A connection's stages and announcements. A device moves it on by calling {@link #established} and
+ * {@link #ended}, from any thread; neither blocks or runs the user's code on the caller's thread,
+ * except for the {@link Notifier} callbacks of event queues.
+ */
+public abstract class AbstractConnection extends Resource implements Connection {
+  private final ConnectionSetup setup;
+  private final Counters counters = new Counters();
+  private final ConnectionStages stages;
+  private final WorkBuilder work;
+  private final ReceiveRequest receive;
+  private final boolean sharesReceives;
+  private volatile boolean canSend;
+  private volatile @Nullable Object attachment;
+
+  @SuppressWarnings("this-escape") // The helpers only keep the reference.
+  protected AbstractConnection(ConnectionSetup setup) {
+    super("connection", setup.device());
+    this.setup = setup;
+    sharesReceives = setup.sharedReceives() != null;
+    stages = new ConnectionStages(this, setup.device().events());
+    work = new WorkBuilder(this, setup, counters);
+    receive =
+        new ReceiveRequest(setup.domain(), setup.options().maxPieces()) {
+          @Override
+          boolean submit() {
+            checkOpen();
+            return postReceive(this);
+          }
+        };
+  }
+
+  /** Starts to connect, without blocking. It may throw {@link RdmaException} for a failure. */
+  protected abstract void startConnect(InetSocketAddress address);
+
+  /** Starts to accept one of this device's requests, which it now owns even if it throws. */
+  protected abstract void startAccept(AbstractConnectionRequest request);
+
+  /**
+   * Tells the peer, flushes every request and then calls {@link #ended} with the cause, now or
+   * soon. Called from any thread, in any stage, any number of times.
+   */
+  protected abstract void end(@Nullable RdmaException cause);
+
+  /**
+   * Queues a request, or returns false and starts any batch if there is no room. After the end, the
+   * request is flushed. It can race with {@link #releaseConnection}, and must then either flush the
+   * request or throw {@link Failures#closed}.
+   */
+  protected abstract boolean postSend(SendRequest request);
+
+  /** Queues a receive, in any stage, on the same terms as {@link #postSend}. */
+  protected abstract boolean postReceive(ReceiveRequest request);
+
+  /** Binds a window. The arguments are checked, and the caller may use the send queue. */
+  protected abstract AbstractWindow createWindow(
+      AbstractRegion region, long offset, long length, Set<Access> access);
+
+  /** Ends the connection if need be and frees it. Its completions must stay to be polled. */
+  protected abstract void releaseConnection();
+
+  /** Announces that the connection works. The private data is the peer's. */
+  public final void established(InetSocketAddress local, byte[] privateData) {
+    stages.established(local, privateData);
+  }
+
+  /**
+   * Announces the end, once every request posted so far can be polled. Only the first call counts.
+   *
+   * @param cause null if one end simply disconnected
+   */
+  public final void ended(@Nullable RdmaException cause) {
+    stages.ended(cause);
+  }
+
+  /** Returns the counters, of which the device keeps those that posting and polling do not. */
+  public final Counters counters() {
+    return counters;
+  }
+
+  /** Returns the peer's address for a message, in any stage. */
+  public final String peerName() {
+    return stages.peerName();
+  }
+
+  @Override
+  public final void connect(InetSocketAddress address) throws InterruptedException {
+    beginConnect(address);
+    stages.awaitEstablished();
+  }
+
+  @Override
+  public final CompletableFuture<Connection> connectAsync(InetSocketAddress address) {
+    beginConnect(address);
+    return stages.whenEstablished();
+  }
+
+  @Override
+  public final void accept(ConnectionRequest request) throws InterruptedException {
+    beginAccept(request);
+    stages.awaitEstablished();
+  }
+
+  @Override
+  public final CompletableFuture<Connection> acceptAsync(ConnectionRequest request) {
+    beginAccept(request);
+    return stages.whenEstablished();
+  }
+
+  @Override
+  public final Work work(long id) {
+    return work.begin(id);
+  }
+
+  @Override
+  public final ReceiveWork receiveWork(long id) {
+    if (sharesReceives) {
+      throw new IllegalStateException(
+          "Post this connection's receives to its shared receive queue");
+    }
+    return receive.begin(id);
+  }
+
+  @Override
+  public final Window bind(Region region, long offset, long length, Access... access) {
+    setup.device().require(Capability.WINDOWS);
+    AbstractRegion own = Pieces.check(setup.domain(), region, offset, length);
+    setup.device().checkRange(Limit.REGION_SIZE, 1, length, "A window's size");
+    Set<Access> flags = setup.domain().checkAccess(own.isReadOnly(), access);
+    checkCanSend();
+    return make(() -> createWindow(own, offset, length, flags), own);
+  }
+
+  @Override
+  public final CompletionQueue completions() {
+    if (setup.sendCompletions() != setup.receiveCompletions()) {
+      throw new IllegalStateException(
+          "This connection has two completion queues: use sendCompletions or receiveCompletions");
+    }
+    return setup.sendCompletions();
+  }
+
+  @Override
+  public final CompletionQueue sendCompletions() {
+    return setup.sendCompletions();
+  }
+
+  @Override
+  public final CompletionQueue receiveCompletions() {
+    return setup.receiveCompletions();
+  }
+
+  @Override
+  public final AbstractDomain domain() {
+    return setup.domain();
+  }
+
+  @Override
+  public final ConnectionOptions options() {
+    return setup.options();
+  }
+
+  @Override
+  public final State state() {
+    State state = stages.state();
+    return state == State.DISCONNECTED && isClosed() ? State.CLOSED : state;
+  }
+
+  @Override
+  public final InetSocketAddress localAddress() {
+    return stages.localAddress();
+  }
+
+  @Override
+  public final InetSocketAddress remoteAddress() {
+    return stages.remoteAddress();
+  }
+
+  @Override
+  public final byte[] privateData() {
+    return stages.privateData();
+  }
+
+  @Override
+  public final void attach(@Nullable Object attachment) {
+    this.attachment = attachment;
+  }
+
+  @Override
+  public final @Nullable Object attachment() {
+    return attachment;
+  }
+
+  @Override
+  public final long count(Counter counter) {
+    return counters.get(counter);
+  }
+
+  @Override
+  public final void disconnect() {
+    end(null);
+  }
+
+  @Override
+  public final boolean awaitDisconnect(Duration timeout) throws InterruptedException {
+    return stages.awaitEnd(timeout);
+  }
+
+  @Override
+  public final CompletableFuture<Connection> whenDisconnected() {
+    return stages.whenEnded();
+  }
+
+  @Override
+  public final Optional<RdmaException> failure() {
+    return stages.failure();
+  }
+
+  @Override
+  public final String toString() {
+    return "Connection with " + peerName() + " on " + setup.device() + ", " + state();
+  }
+
+  @Override
+  protected final void release() {
+    canSend = false;
+    try {
+      releaseConnection();
+    } finally {
+      stages.ended(null);
+    }
+  }
+
+  @Override
+  final void afterRelease() {
+    setup.device().retire(this);
+    setup.giveBack();
+  }
+
+  final void checkCanSend() {
+    if (!canSend) {
+      checkOpen();
+      if (stages.state() == State.NEW) {
+        throw new IllegalStateException("Connect or accept before using the send queue");
+      }
+    }
+  }
+
+  private void beginConnect(InetSocketAddress address) {
+    checkPrivateData(Limit.CONNECT_PRIVATE_DATA);
+    begin(
+        address,
+        () -> {},
+        () -> {
+          AbstractDevice.checkResolved(address, Reason.UNREACHABLE);
+          options()
+              .localAddress()
+              .ifPresent(local -> AbstractDevice.checkResolved(local, Reason.ADDRESS_UNAVAILABLE));
+          startConnect(address);
+        });
+  }
+
+  private void beginAccept(ConnectionRequest request) {
+    if (!(request instanceof AbstractConnectionRequest own) || own.device() != setup.device()) {
+      throw new IllegalArgumentException("The request came to another device than this one");
+    }
+    checkPrivateData(Limit.ACCEPT_PRIVATE_DATA);
+    begin(own.remoteAddress(), own::claim, () -> startAccept(own));
+  }
+
+  private void begin(InetSocketAddress peer, Runnable claim, Runnable start) {
+    whileOpen(
+        () -> {
+          stages.connecting(peer, claim);
+          canSend = true;
+          try {
+            start.run();
+          } catch (RdmaException e) {
+            end(e);
+          }
+          return this;
+        });
+  }
+
+  private void checkPrivateData(Limit limit) {
+    setup.device().checkRange(limit, 0, options().privateData().length, "The private data's size");
+  }
+}

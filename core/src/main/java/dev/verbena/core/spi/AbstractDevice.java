@@ -1,0 +1,214 @@
+package dev.verbena.core.spi;
+
+import dev.verbena.core.Capability;
+import dev.verbena.core.Connection;
+import dev.verbena.core.ConnectionOptions;
+import dev.verbena.core.Counter;
+import dev.verbena.core.Device;
+import dev.verbena.core.Domain;
+import dev.verbena.core.Event;
+import dev.verbena.core.EventQueue;
+import dev.verbena.core.Limit;
+import dev.verbena.core.ListenOptions;
+import dev.verbena.core.Listener;
+import dev.verbena.core.RdmaException;
+import dev.verbena.core.RdmaException.Reason;
+import java.net.InetSocketAddress;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The root of a device's resources. The {@code create} methods get checked arguments. */
+public abstract class AbstractDevice extends Resource implements Device {
+  private final String name;
+  private final EventHub events = new EventHub();
+  private final Set<AbstractConnectionRequest> unanswered = ConcurrentHashMap.newKeySet();
+  private final Set<AbstractConnection> connections = new HashSet<>();
+  private final long[] retiredCounts = new long[Counter.values().length];
+  private volatile @Nullable AbstractDomain ownDomain;
+
+  protected AbstractDevice(String name) {
+    super("device");
+    this.name = name;
+  }
+
+  protected abstract AbstractDomain createDomain();
+
+  protected abstract AbstractCompletionQueue createCompletionQueue(int capacity);
+
+  protected abstract AbstractConnection createConnection(ConnectionSetup setup);
+
+  protected abstract AbstractListener createListener(
+      InetSocketAddress address, ListenOptions options);
+
+  /** Frees the device, once all of its resources have closed. */
+  protected abstract void releaseDevice();
+
+  /** Tells subscribers of an event that concerns the whole device. Any thread may call it. */
+  public final void publish(Event.Kind kind, String description) {
+    events.publish(kind, description, null, null);
+  }
+
+  @Override
+  public final String name() {
+    return name;
+  }
+
+  @Override
+  public final Domain domain() {
+    AbstractDomain domain = ownDomain;
+    return domain != null ? domain : whileOpen(this::makeOwnDomain);
+  }
+
+  @Override
+  public final Domain newDomain() {
+    return make(this::createDomain);
+  }
+
+  @Override
+  public final AbstractCompletionQueue newCompletionQueue(int capacity) {
+    checkRange(Limit.COMPLETION_QUEUE_CAPACITY, 1, capacity, "A completion queue's capacity");
+    return make(() -> createCompletionQueue(capacity));
+  }
+
+  @Override
+  public final EventQueue newEventQueue(int capacity) {
+    if (capacity < 1) {
+      throw new IllegalArgumentException("An event queue cannot have the capacity " + capacity);
+    }
+    return whileOpen(() -> events.subscribe(capacity));
+  }
+
+  @Override
+  public final Connection newConnection(ConnectionOptions options) {
+    return whileOpen(
+        () -> {
+          ConnectionSetup setup = ConnectionSetup.reserve(this, options);
+          try {
+            AbstractConnection connection = make(() -> createConnection(setup), setup.needs());
+            synchronized (retiredCounts) {
+              connections.add(connection);
+            }
+            return connection;
+          } catch (RuntimeException | Error e) {
+            setup.giveBack();
+            throw e;
+          }
+        });
+  }
+
+  @Override
+  public final Connection connect(InetSocketAddress address, ConnectionOptions options)
+      throws InterruptedException {
+    Connection connection = newConnection(options);
+    try {
+      connection.connect(address);
+      return connection;
+    } catch (RuntimeException | InterruptedException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public final Listener listen(InetSocketAddress address, ListenOptions options) {
+    checkResolved(address, Reason.ADDRESS_UNAVAILABLE);
+    checkServicePrefix(options.servicePrefix());
+    return make(() -> createListener(address, options));
+  }
+
+  @Override
+  public final long count(Counter counter) {
+    synchronized (retiredCounts) {
+      long total = retiredCounts[counter.ordinal()];
+      for (AbstractConnection connection : connections) {
+        total += connection.count(counter);
+      }
+      return total;
+    }
+  }
+
+  @Override
+  public final String toString() {
+    return name;
+  }
+
+  @Override
+  protected final void release() {
+    unanswered.forEach(AbstractConnectionRequest::close);
+    try {
+      releaseDevice();
+    } finally {
+      events.close();
+    }
+  }
+
+  /** Fails in words unless the device has the capability. */
+  public final void require(Capability capability) {
+    if (!supports(capability)) {
+      throw new RdmaException(
+          Reason.UNSUPPORTED,
+          "The " + name + " device does not support " + Failures.words(capability),
+          "Check Device.supports first, or use another device; 'verbena devices' lists them.");
+    }
+  }
+
+  final void checkRange(Limit limit, long least, long value, String what) {
+    if (value < least) {
+      throw new IllegalArgumentException(what + " must be at least " + least + ", not " + value);
+    }
+    long most = limit(limit);
+    if (value > most) {
+      throw new RdmaException(
+          Reason.LIMIT_EXCEEDED,
+          "%s is %d, but the %s device allows %d".formatted(what, value, name, most),
+          "Ask for no more than Device.limit(Limit." + limit + ").");
+    }
+  }
+
+  final void checkServicePrefix(long prefix) {
+    if (prefix != ConnectionOptions.IP_SERVICE_PREFIX) {
+      require(Capability.SERVICE_IDS);
+    }
+  }
+
+  static void checkResolved(InetSocketAddress address, Reason reason) {
+    if (address.isUnresolved()) {
+      throw new RdmaException(
+          reason,
+          "The host name '" + address.getHostString() + "' has no address",
+          "Check its spelling, or give an IP address.");
+    }
+  }
+
+  final EventHub events() {
+    return events;
+  }
+
+  final Set<AbstractConnectionRequest> unanswered() {
+    return unanswered;
+  }
+
+  final boolean isOwnDomain(AbstractDomain domain) {
+    return domain == ownDomain;
+  }
+
+  final void retire(AbstractConnection connection) {
+    synchronized (retiredCounts) {
+      connections.remove(connection);
+      for (Counter counter : Counter.values()) {
+        retiredCounts[counter.ordinal()] += connection.count(counter);
+      }
+    }
+  }
+
+  private AbstractDomain makeOwnDomain() {
+    AbstractDomain domain = ownDomain;
+    if (domain == null) {
+      domain = make(this::createDomain);
+      ownDomain = domain;
+    }
+    return domain;
+  }
+}

@@ -1,0 +1,63 @@
+package dev.verbena.core.spi;
+
+import dev.verbena.core.Access;
+import dev.verbena.core.Region;
+import dev.verbena.core.RemoteRegion;
+import java.lang.foreign.MemorySegment;
+import java.util.Set;
+
+/** Registered memory. */
+public abstract class AbstractRegion extends Resource implements Region {
+  private final AbstractDomain domain;
+  private final MemorySegment memory;
+  private final Set<Access> access;
+  private final long size;
+  private final boolean readOnly;
+
+  protected AbstractRegion(AbstractDomain domain, MemorySegment memory, Set<Access> access) {
+    super("region", domain);
+    this.domain = domain;
+    this.memory = memory;
+    this.access = access;
+    this.size = memory.byteSize();
+    this.readOnly = memory.isReadOnly();
+  }
+
+  /** Returns the key that peers use. */
+  public abstract int remoteKey();
+
+  @Override
+  public final AbstractDomain domain() {
+    return domain;
+  }
+
+  @Override
+  public final MemorySegment memory() {
+    return memory;
+  }
+
+  @Override
+  public final long size() {
+    return size;
+  }
+
+  @Override
+  public final Set<Access> access() {
+    return access;
+  }
+
+  @Override
+  public final RemoteRegion remote() {
+    long address = access.contains(Access.ZERO_BASED) ? 0 : memory.address();
+    return new RemoteRegion(address, remoteKey(), size);
+  }
+
+  @Override
+  public final String toString() {
+    return "Region of " + size + " bytes, " + access;
+  }
+
+  final boolean isReadOnly() {
+    return readOnly;
+  }
+}

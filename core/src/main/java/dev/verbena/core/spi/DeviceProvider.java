@@ -1,0 +1,34 @@
+package dev.verbena.core.spi;
+
+import dev.verbena.core.Device;
+import dev.verbena.core.DeviceInfo;
+import dev.verbena.core.DeviceOptions;
+import java.net.InetAddress;
+import java.util.List;
+import java.util.Set;
+
+/** One kind of device, found by {@link ServiceLoader}. Making one must load no native library. */
+public interface DeviceProvider {
+  /** Returns the part of the name before any colon. */
+  String name();
+
+  /** Lists the devices of this kind, or one entry with the failure if there are none. */
+  List<DeviceInfo> list();
+
+  /** Returns the names of the {@linkplain DeviceOptions#setting settings} that it knows. */
+  default Set<String> settings() {
+    return Set.of();
+  }
+
+  /**
+   * Returns 0 if no device of this kind can serve the address here, else more for a faster kind.
+   */
+  int rank(InetAddress address);
+
+  /**
+   * Opens a device.
+   *
+   * @param instance the part of the name after the colon; empty if there was none
+   */
+  Device open(String instance, DeviceOptions options);
+}

@@ -1,0 +1,112 @@
+package dev.verbena.core.spi;
+
+import dev.verbena.core.Region;
+import java.util.Objects;
+
+/**
+ * A scatter/gather list. Each range is known to be inside its region.
+ *
+ * <p>Here and in the other reused objects, a reference is stored only when it changes: under G1
+ * such a store can cost a memory fence, which is more than the rest of a post.
+ */
+public final class Pieces {
+  private final AbstractRegion[] regions;
+  private final long[] ranges;
+  private int count;
+  private long total;
+
+  public Pieces(int capacity) {
+    regions = new AbstractRegion[capacity];
+    ranges = new long[2 * capacity];
+  }
+
+  public int count() {
+    return count;
+  }
+
+  /** Returns the sum of the lengths. */
+  public long total() {
+    return total;
+  }
+
+  public AbstractRegion region(int index) {
+    return regions[index];
+  }
+
+  public long offset(int index) {
+    return ranges[2 * index];
+  }
+
+  public long length(int index) {
+    return ranges[2 * index + 1];
+  }
+
+  public void clear() {
+    count = 0;
+    total = 0;
+  }
+
+  /** Adds a piece with no checks. */
+  public void add(AbstractRegion region, long offset, long length) {
+    int index = count;
+    if (regions[index] != region) {
+      regions[index] = region;
+    }
+    ranges[2 * index] = offset;
+    ranges[2 * index + 1] = length;
+    count = index + 1;
+    total += length;
+  }
+
+  public void copyFrom(Pieces other) {
+    clear();
+    if (other.count == 1) {
+      add(other.regions[0], other.ranges[0], other.total);
+      return;
+    }
+    for (int i = 0; i < other.count; i++) {
+      add(other.region(i), other.offset(i), other.length(i));
+    }
+  }
+
+  /** Adds a piece that a user named, and returns its region. */
+  AbstractRegion addChecked(AbstractDomain domain, Region region, long offset, long length) {
+    AbstractRegion own = check(domain, region, offset, length);
+    if (count == regions.length) {
+      throw tooMany();
+    }
+    add(own, offset, length);
+    return own;
+  }
+
+  static AbstractRegion check(AbstractDomain domain, Region region, long offset, long length) {
+    if (!(region instanceof AbstractRegion own) || own.domain() != domain) {
+      throw foreign(region);
+    }
+    if ((offset | length) < 0 || length > own.size() - offset) {
+      throw outside(own, offset, length);
+    }
+    return own;
+  }
+
+  static IllegalArgumentException readOnly() {
+    return new IllegalArgumentException("The region is read-only, so nothing can arrive in it");
+  }
+
+  private IllegalArgumentException tooMany() {
+    return new IllegalArgumentException(
+        "A request here has at most " + regions.length + " piece(s); raise maxPieces");
+  }
+
+  private static IllegalArgumentException foreign(Region region) {
+    Objects.requireNonNull(region, "region");
+    return new IllegalArgumentException(
+        "The region belongs to another domain than the queue; make it with the queue's domain()");
+  }
+
+  private static IndexOutOfBoundsException outside(Region region, long offset, long length) {
+    return new IndexOutOfBoundsException(
+        "%d bytes at offset %d are outside the region of %d bytes"
+            .formatted(length, offset, region.size()));
+  }
+}

@@ -1,0 +1,89 @@
+package dev.verbena.core.spi;
+
+import dev.verbena.core.Device;
+import dev.verbena.core.DeviceInfo;
+import dev.verbena.core.DeviceOptions;
+import dev.verbena.core.RdmaException;
+import dev.verbena.core.RdmaException.Reason;
+import java.net.InetAddress;
+import java.util.Comparator;
+import java.util.List;
+import java.util.ServiceLoader;
+import java.util.TreeSet;
+
+/** Finds the installed kinds of device. */
+public final class Providers {
+  private Providers() {}
+
+  /** Implements {@link Device#open}. */
+  public static Device open(String name, DeviceOptions options) {
+    int colon = name.indexOf(':');
+    DeviceProvider provider = find(colon < 0 ? name : name.substring(0, colon));
+    for (String setting : options.settings().keySet()) {
+      if (!provider.settings().contains(setting)) {
+        throw new IllegalArgumentException(
+            "The %s device has no setting '%s'; its settings are %s"
+                .formatted(provider.name(), setting, new TreeSet<>(provider.settings())));
+      }
+    }
+    return provider.open(colon < 0 ? "" : name.substring(colon + 1), options);
+  }
+
+  /** Implements {@link Device#nameFor}. */
+  public static String nameFor(InetAddress address) {
+    DeviceProvider best = null;
+    int bestRank = 0;
+    for (DeviceProvider provider : installed()) {
+      int rank = provider.rank(address);
+      if (rank > bestRank) {
+        best = provider;
+        bestRank = rank;
+      }
+    }
+    if (best == null) {
+      throw new RdmaException(
+          Reason.UNREACHABLE,
+          "None of the installed devices " + names() + " serves " + address.getHostAddress(),
+          "Add dev.verbena:verbena-iwarp, which works wherever TCP does.");
+    }
+    return best.name();
+  }
+
+  /** Implements {@link Device#list}. */
+  public static List<DeviceInfo> list() {
+    return installed().stream().flatMap(provider -> provider.list().stream()).toList();
+  }
+
+  /** Refuses {@code kind:instance} for a kind that has only one device. */
+  public static void checkNoInstance(String kind, String instance) {
+    if (!instance.isEmpty()) {
+      throw new RdmaException(
+          Reason.DEVICE_UNAVAILABLE,
+          "There is no device named '" + kind + ":" + instance + "'",
+          "There is only one " + kind + " device: name it '" + kind + "'.");
+    }
+  }
+
+  private static DeviceProvider find(String kind) {
+    for (DeviceProvider provider : installed()) {
+      if (provider.name().equals(kind)) {
+        return provider;
+      }
+    }
+    throw new RdmaException(
+        Reason.DEVICE_UNAVAILABLE,
+        "There is no device named '" + kind + "'; those installed are " + names(),
+        "Name one of those, or add the device's jar, such as dev.verbena:verbena-shm.");
+  }
+
+  private static List<String> names() {
+    return installed().stream().map(DeviceProvider::name).toList();
+  }
+
+  private static List<DeviceProvider> installed() {
+    return ServiceLoader.load(DeviceProvider.class, Providers.class.getClassLoader()).stream()
+        .map(ServiceLoader.Provider::get)
+        .sorted(Comparator.comparing(DeviceProvider::name))
+        .toList();
+  }
+}

@@ -1,0 +1,33 @@
+package dev.verbena.core.spi;
+
+import java.lang.System.Logger.Level;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Notifier}'s callback. One that throws harms nothing else. */
+final class ReadyCallback {
+  private static final System.Logger LOG = System.getLogger("dev.verbena");
+
+  private volatile @Nullable Runnable callback;
+
+  void set(Runnable callback) {
+    this.callback = Objects.requireNonNull(callback);
+  }
+
+  void checkSet() {
+    if (callback == null) {
+      throw new IllegalStateException("Give onReady a callback before arming");
+    }
+  }
+
+  void run() {
+    Runnable current = callback;
+    try {
+      if (current != null) {
+        current.run();
+      }
+    } catch (RuntimeException | AssertionError e) {
+      LOG.log(Level.WARNING, "An onReady callback threw", e);
+    }
+  }
+}

@@ -1,0 +1,13 @@
+/** The verbs API. Devices are found at run time, on the module path or the class path. */
+module dev.verbena.core {
+  requires static transitive org.jspecify;
+
+  exports dev.verbena.core;
+  exports dev.verbena.core.spi to
+      dev.verbena.soft,
+      dev.verbena.shm,
+      dev.verbena.iwarp,
+      dev.verbena.ibverbs;
+
+  uses dev.verbena.core.spi.DeviceProvider;
+}

@@ -1,0 +1,22 @@
+package dev.verbena.linux;
+
+/** Calls on any file descriptor. */
+public final class Descriptors {
+  static final int CLOEXEC = 0x80000;
+  static final int NONBLOCK = 0x800;
+
+  private static final int F_GETFL = 3;
+  private static final int F_SETFL = 4;
+
+  private Descriptors() {}
+
+  /** Closes a descriptor. Linux frees it whatever the result, so there is none. */
+  public static void close(int fd) {
+    Syscall.CLOSE.attempt(fd, 0, 0, 0);
+  }
+
+  public static void setNonBlocking(int fd) {
+    long flags = Errno.check(Syscall.FCNTL.call(fd, F_GETFL, 0), "read a descriptor's flags");
+    Errno.check(Syscall.FCNTL.call(fd, F_SETFL, flags | NONBLOCK), "set a descriptor's flags");
+  }
+}
