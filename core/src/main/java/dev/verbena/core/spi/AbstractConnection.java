@@ -23,8 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A connection's stages and announcements. A device moves it on by calling {@link #established} and
- * {@link #ended}, from any thread; neither blocks or runs the user's code on the caller's thread,
- * except for the {@link Notifier} callbacks of event queues.
+ * {@link #ended}, from any thread; neither blocks or runs the user's code on the caller's thread.
  */
 public abstract class AbstractConnection extends Resource implements Connection {
   private final ConnectionSetup setup;

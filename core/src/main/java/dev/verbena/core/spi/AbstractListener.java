@@ -19,7 +19,7 @@ public abstract class AbstractListener extends Resource implements Listener {
   protected AbstractListener(AbstractDevice device, ListenOptions options) {
     super("listener", device);
     this.options = options;
-    this.backlog = new Mailbox<>("listener", options.backlog());
+    this.backlog = new Mailbox<>("listener", options.backlog(), device.events()::execute);
   }
 
   /** Stops listening. The port must be free when this returns. */

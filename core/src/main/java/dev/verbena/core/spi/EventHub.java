@@ -34,6 +34,7 @@ final class EventHub {
 
   EventHub() {
     thread.setRemoveOnCancelPolicy(true);
+    thread.setRejectedExecutionHandler((task, _) -> task.run());
     thread.setKeepAliveTime(1, TimeUnit.SECONDS);
     thread.allowCoreThreadTimeOut(true);
   }
@@ -69,8 +70,8 @@ final class EventHub {
 
   /** Lets the queued tasks run, and ends the thread. */
   void close() {
-    thread.shutdown();
     subscriptions.forEach(Subscription::close);
+    thread.shutdown();
   }
 
   private final class Subscription implements EventQueue {
@@ -78,7 +79,7 @@ final class EventHub {
     final AtomicLong dropped = new AtomicLong();
 
     Subscription(int capacity) {
-      mailbox = new Mailbox<>("event queue", capacity);
+      mailbox = new Mailbox<>("event queue", capacity, EventHub.this::execute);
     }
 
     @Override

@@ -5,18 +5,21 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 
 /** A bounded queue off the data path, with the three ways of waiting. Safe for any thread. */
 final class Mailbox<T> implements Notifier {
   private final String kind;
   private final int capacity;
+  private final Executor callbacks;
   private final Queue<T> items = new ArrayDeque<>();
   private final ReadyCallback callback = new ReadyCallback();
   private boolean armed;
   private boolean closed;
 
-  Mailbox(String kind, int capacity) {
+  Mailbox(String kind, int capacity, Executor callbacks) {
+    this.callbacks = callbacks;
     this.kind = kind;
     this.capacity = capacity;
   }
@@ -79,7 +82,7 @@ final class Mailbox<T> implements Notifier {
       armed = false;
     }
     if (wasArmed) {
-      callback.run();
+      callbacks.execute(callback::run);
     }
   }
 }

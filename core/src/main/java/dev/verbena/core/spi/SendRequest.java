@@ -7,7 +7,7 @@ import java.lang.foreign.MemorySegment;
  * A checked request for the send queue. A device reads it during the post and must copy what it
  * keeps, inline data included.
  */
-public final class SendRequest {
+public class SendRequest {
   public static final int UNSIGNALLED = 1;
   public static final int FENCED = 1 << 1;
   public static final int SOLICITED = 1 << 2;
@@ -35,8 +35,36 @@ public final class SendRequest {
   MemorySegment inlineMemory = MemorySegment.NULL;
   long inlineOffset;
 
-  SendRequest(int maxPieces) {
+  protected SendRequest(int maxPieces) {
     pieces = new Pieces(maxPieces);
+  }
+
+  /** Copies what a completion reports of another request. */
+  protected final void copyOutline(SendRequest other) {
+    id = other.id;
+    flags = other.flags;
+    length = other.length;
+    if (operation != other.operation) {
+      operation = other.operation;
+    }
+  }
+
+  /** Copies all of another request, and its inline data into the given place. */
+  protected final void copy(SendRequest other, MemorySegment inlineStore, long offset) {
+    if (other.has(INLINE)) {
+      MemorySegment.copy(other.inlineMemory, other.inlineOffset, inlineStore, offset, other.length);
+      if (inlineMemory != inlineStore) {
+        inlineMemory = inlineStore;
+      }
+      inlineOffset = offset;
+    }
+    copyOutline(other);
+    pieces.copyFrom(other.pieces);
+    tag = other.tag;
+    remoteAddress = other.remoteAddress;
+    remoteKey = other.remoteKey;
+    expected = other.expected;
+    operand = other.operand;
   }
 
   public long id() {

@@ -1,0 +1,77 @@
+package dev.verbena.soft;
+
+import dev.verbena.core.spi.AbstractCompletionQueue;
+import dev.verbena.core.spi.CompletionBatch;
+import org.jspecify.annotations.Nullable;
+
+/** Joins a connection's send queue, its receives or both to one completion queue. */
+final class Feed {
+  /** The completion queue does not know that the feed has anything. */
+  static final int AWAY = 0;
+
+  /** The feed waits for the next poll to pick it up. */
+  static final int QUEUED = 1;
+
+  /** Every poll visits the feed, so it need not announce anything. */
+  static final int POLLED = 2;
+
+  final SoftConnection connection;
+  final SoftCompletionQueue queue;
+  private final @Nullable SendQueue sends;
+  private final @Nullable Receives receives;
+
+  // Guarded by the connection's lock.
+  int place = AWAY;
+  int idleVisits;
+
+  Feed(
+      SoftConnection connection,
+      AbstractCompletionQueue queue,
+      @Nullable SendQueue sends,
+      @Nullable Receives receives) {
+    this.connection = connection;
+    this.queue = (SoftCompletionQueue) queue;
+    this.sends = sends;
+    this.receives = receives;
+    this.queue.checkNotNeglected();
+  }
+
+  boolean hasCompletions() {
+    return (sends != null && sends.hasCompletions())
+        || (receives != null && receives.hasCompletions());
+  }
+
+  void harvest(CompletionBatch batch) {
+    if (sends != null && sends.hasCompletions()) {
+      sends.harvest(connection, batch);
+    }
+    if (receives != null && receives.hasCompletions()) {
+      receives.harvest(connection, batch);
+    }
+  }
+
+  /** Asks to be visited by the next poll. */
+  void volunteer() {
+    if (place == AWAY) {
+      place = QUEUED;
+      queue.enqueue(this);
+    }
+  }
+
+  /** Makes waiting completions known, and returns whether the queue's sleeper must be woken. */
+  boolean announce() {
+    if (place == POLLED || !hasCompletions()) {
+      return false;
+    }
+    volunteer();
+    return queue.takeAlarm(
+        (sends != null && sends.hasFailure()) || (receives != null && receives.isUrgent()));
+  }
+
+  /** Leaves the queue if there is nothing more to say, so that it does not keep the connection. */
+  void retire() {
+    if (place == QUEUED && !hasCompletions() && queue.dequeue(this)) {
+      place = AWAY;
+    }
+  }
+}

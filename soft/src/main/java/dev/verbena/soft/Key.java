@@ -1,0 +1,79 @@
+package dev.verbena.soft;
+
+import dev.verbena.core.Access;
+import dev.verbena.core.Domain;
+import dev.verbena.core.RemoteRegion;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What a remote key opens: a range of a region, some kinds of access, perhaps to one peer only. */
+public final class Key {
+  private final SoftRegion region;
+  private final long regionOffset;
+  private final long address;
+  private final long length;
+  private final int access;
+  private final @Nullable Object windowOwner;
+  int value;
+
+  Key(
+      SoftRegion region,
+      long offset,
+      long length,
+      Set<Access> access,
+      @Nullable Object windowOwner) {
+    this.region = region;
+    this.regionOffset = offset;
+    this.address = access.contains(Access.ZERO_BASED) ? 0 : region.memory().address() + offset;
+    this.length = length;
+    this.access = bits(access);
+    this.windowOwner = windowOwner;
+  }
+
+  /** Returns a set of access flags as one bit for each. */
+  public static int bits(Set<Access> access) {
+    return access.stream().mapToInt(Key::bit).sum();
+  }
+
+  public static int bit(Access access) {
+    return 1 << access.ordinal();
+  }
+
+  /**
+   * Returns whether {@code count} bytes at {@code offset} fit in {@code size}, whatever a peer
+   * sent.
+   */
+  public static boolean fits(long offset, long count, long size) {
+    return (offset | count) >= 0 && count <= size - offset;
+  }
+
+  public SoftRegion region() {
+    return region;
+  }
+
+  public boolean isWindow() {
+    return windowOwner != null;
+  }
+
+  /** Returns whether the peer of a connection may use the key at all. */
+  public boolean isFor(Domain domain, Object connection) {
+    return region.domain() == domain && (windowOwner == null || windowOwner == connection);
+  }
+
+  public boolean allows(Access kind) {
+    return (access & bit(kind)) != 0;
+  }
+
+  public boolean covers(long remoteAddress, long count) {
+    return fits(remoteAddress - address, count, length);
+  }
+
+  /** Returns where a covered remote address lies in the region. */
+  public long offsetOf(long remoteAddress) {
+    return regionOffset + (remoteAddress - address);
+  }
+
+  RemoteRegion remote() {
+    return new RemoteRegion(address, value, length);
+  }
+}

@@ -1,0 +1,65 @@
+package dev.verbena.soft;
+
+import dev.verbena.core.Status;
+import dev.verbena.core.spi.AbstractConnection;
+import dev.verbena.core.spi.CompletionBatch;
+import dev.verbena.core.spi.ReceiveRequest;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** A connection's own receive queue: a ring whose receives are posted, finished, then polled. */
+public final class OwnReceives extends Receives {
+  private final ReceiveSlot[] slots;
+  private final int depth;
+  private long posted;
+  private long finished;
+  private long polled;
+
+  public OwnReceives(int depth, int maxPieces) {
+    this.depth = depth;
+    slots = new ReceiveSlot[Rings.sizeFor(depth)];
+    Arrays.setAll(slots, _ -> new ReceiveSlot(maxPieces));
+  }
+
+  /** Queues a copy of a receive, or returns false if the queue is full. */
+  public boolean add(ReceiveRequest request) {
+    if (posted - polled == depth) {
+      return false;
+    }
+    slot(posted++).keep(request);
+    return true;
+  }
+
+  @Override
+  public @Nullable ReceiveSlot current() {
+    return finished == posted ? null : slot(finished);
+  }
+
+  @Override
+  public void flush() {
+    while (finished != posted) {
+      fail(slot(finished), Status.FLUSHED);
+    }
+  }
+
+  @Override
+  public boolean hasCompletions() {
+    return polled != finished;
+  }
+
+  @Override
+  void advance(ReceiveSlot current) {
+    finished++;
+  }
+
+  @Override
+  void report(AbstractConnection connection, CompletionBatch batch) {
+    while (polled != finished && batch.room() > 0) {
+      slot(polled++).report(connection, batch);
+    }
+  }
+
+  private ReceiveSlot slot(long number) {
+    return slots[(int) number & (slots.length - 1)];
+  }
+}

@@ -1,0 +1,26 @@
+package dev.verbena.soft;
+
+import dev.verbena.core.spi.SendRequest;
+import java.lang.foreign.MemorySegment;
+
+/** A request's place in the send queue, with room for the device's notes on it. */
+public final class SendSlot extends SendRequest {
+  /** The device's: how many bytes have been handled. Starts at 0. */
+  public long progress;
+
+  /** The device's: whatever tells it that the request has finished, such as a stream position. */
+  public long mark;
+
+  void keepOutline(SendRequest request) {
+    copyOutline(request);
+  }
+
+  void keep(SendRequest request, MemorySegment inlineStore, long offset) {
+    copy(request, inlineStore, offset);
+    progress = 0;
+  }
+
+  SendSlot(int maxPieces) {
+    super(maxPieces);
+  }
+}

@@ -1,0 +1,135 @@
+package dev.verbena.soft;
+
+import dev.verbena.core.RdmaException;
+import dev.verbena.core.RdmaException.Reason;
+import dev.verbena.core.spi.AbstractCompletionQueue;
+import dev.verbena.core.spi.CompletionBatch;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Queue;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * A completion queue that stores nothing: completions stay in their work queues, and a poll visits
+ * the connections that are active, running their protocol on the caller's thread. Idle connections
+ * drop out, so a poll costs the same beside a thousand of them.
+ */
+final class SoftCompletionQueue extends AbstractCompletionQueue {
+  private static final int UNARMED = 0;
+  private static final int SOLICITED = 1;
+  private static final int ANY = 2;
+
+  // Visits in a row with nothing to do after which a connection drops out. One that has dropped
+  // out pays a wake-up for its next message, so a few are kept much longer than a crowd.
+  private static final int CROWD = 16;
+  private static final int PATIENCE_IN_CROWD = 1 << 8;
+  private static final int PATIENCE = 1 << 18;
+
+  private final AtomicInteger alarm = new AtomicInteger(UNARMED);
+  private final Queue<Feed> queued = new ArrayDeque<>();
+  private volatile boolean anyQueued;
+
+  // The polling thread's own.
+  private Feed[] active = new Feed[4];
+  private int activeCount;
+  private int cursor;
+
+  SoftCompletionQueue(SoftDevice device, int capacity) {
+    super(device, capacity);
+  }
+
+  @Override
+  protected void fill(CompletionBatch batch) {
+    if (anyQueued) {
+      adoptQueued();
+    }
+    if (alarm.get() != UNARMED) {
+      dismissAll(batch);
+    } else if (activeCount == 1) {
+      if (!active[0].connection.visit(active[0], batch, Integer.MAX_VALUE)) {
+        remove(0);
+      }
+    } else {
+      visitInTurn(batch);
+    }
+  }
+
+  @Override
+  protected void requestNotification(boolean solicitedOnly) {
+    alarm.set(solicitedOnly ? SOLICITED : ANY);
+  }
+
+  @Override
+  protected void cancelNotification() {
+    alarm.set(UNARMED);
+  }
+
+  @Override
+  protected void release() {}
+
+  /** Returns whether the caller must call {@link #ready}, and if so disarms the queue. */
+  boolean takeAlarm(boolean urgent) {
+    int armed = alarm.get();
+    return (armed == ANY || (armed == SOLICITED && urgent)) && alarm.getAndSet(UNARMED) != UNARMED;
+  }
+
+  synchronized void enqueue(Feed feed) {
+    queued.add(feed);
+    anyQueued = true;
+  }
+
+  synchronized boolean dequeue(Feed feed) {
+    return queued.remove(feed);
+  }
+
+  /** Bounds what closed connections can leave behind. Open ones are fewer than the capacity. */
+  synchronized void checkNotNeglected() {
+    if (queued.size() > 2 * capacity()) {
+      throw new RdmaException(
+          Reason.LIMIT_EXCEEDED,
+          "The completion queue is full of what closed connections left",
+          "Poll it before adding a connection.");
+    }
+  }
+
+  /** Starts where the last poll stopped, so that one busy connection cannot starve the others. */
+  private void visitInTurn(CompletionBatch batch) {
+    int patience = activeCount > CROWD ? PATIENCE_IN_CROWD : PATIENCE;
+    int index = cursor;
+    for (int left = activeCount; left > 0 && batch.room() > 0; left--) {
+      // Going down, a removal moves no feed that is next in turn.
+      index = index > 0 && index <= activeCount ? index - 1 : activeCount - 1;
+      Feed feed = active[index];
+      if (!feed.connection.visit(feed, batch, patience)) {
+        remove(index);
+      }
+    }
+    cursor = index;
+  }
+
+  /** Before a sleep, hands every connection back to the progress thread. */
+  private void dismissAll(CompletionBatch batch) {
+    while (activeCount > 0) {
+      Feed feed = active[activeCount - 1];
+      remove(activeCount - 1);
+      feed.connection.dismiss(feed, batch);
+    }
+  }
+
+  private synchronized void adoptQueued() {
+    anyQueued = false;
+    for (Feed feed; (feed = queued.poll()) != null; ) {
+      if (activeCount == active.length) {
+        active = Arrays.copyOf(active, 2 * activeCount);
+      }
+      active[activeCount++] = feed;
+    }
+  }
+
+  @SuppressWarnings("NullAway") // Cells from activeCount on are never read.
+  private void remove(int index) {
+    activeCount--;
+    System.arraycopy(active, index + 1, active, index, activeCount - index);
+    active[activeCount] = null;
+  }
+}

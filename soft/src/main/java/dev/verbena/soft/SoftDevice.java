@@ -1,0 +1,100 @@
+package dev.verbena.soft;
+
+import dev.verbena.core.Access;
+import dev.verbena.core.Limit;
+import dev.verbena.core.RdmaException;
+import dev.verbena.core.RdmaException.Reason;
+import dev.verbena.core.spi.AbstractCompletionQueue;
+import dev.verbena.core.spi.AbstractDevice;
+import dev.verbena.core.spi.AbstractDomain;
+import java.lang.foreign.Arena;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A device made of software: its keys, its progress thread and the limits of its queues. */
+public abstract class SoftDevice extends AbstractDevice {
+  /** The most pieces in a request. */
+  public static final int MAX_PIECES = 32;
+
+  /** The most bytes in a request. */
+  public static final int MAX_MESSAGE = 1 << 30;
+
+  private static final int PAGE = 4096;
+
+  private final KeyTable keys = new KeyTable();
+  private final Progress progress;
+  private final @Nullable Runnable fenceAllThreads;
+
+  /**
+   * Starts the progress thread.
+   *
+   * @param fenceAllThreads makes every thread of the process pass a full fence; with it, posting
+   *     and polling need no atomic instruction
+   */
+  protected SoftDevice(String name, Poller poller, @Nullable Runnable fenceAllThreads) {
+    super(name);
+    this.fenceAllThreads = fenceAllThreads;
+    this.progress = Progress.start("verbena-" + name, poller);
+  }
+
+  public final KeyTable keys() {
+    return keys;
+  }
+
+  public final Progress progress() {
+    return progress;
+  }
+
+  @Override
+  public long limit(Limit limit) {
+    return switch (limit) {
+      case MESSAGE_SIZE -> MAX_MESSAGE;
+      case REGION_SIZE -> 1L << 46;
+      case QUEUE_DEPTH -> 1 << 16;
+      case COMPLETION_QUEUE_CAPACITY -> 1 << 24;
+      case PIECES, READ_PIECES -> MAX_PIECES;
+      case INLINE_SIZE -> 1024;
+      case READS_IN_FLIGHT -> 128;
+      // InfiniBand's, the smallest of any device, so that a program that fits here fits anywhere.
+      case CONNECT_PRIVATE_DATA -> 56;
+      case ACCEPT_PRIVATE_DATA -> 196;
+      case REJECT_PRIVATE_DATA -> 148;
+    };
+  }
+
+  /** Allocates a region's memory, in a shared arena of its own. */
+  protected SoftRegion allocate(SoftDomain domain, long size, Set<Access> access) {
+    Arena arena = Arena.ofShared();
+    try {
+      return new SoftRegion(domain, arena.allocate(size, PAGE), arena, access);
+    } catch (RdmaException e) {
+      arena.close();
+      throw e;
+    } catch (OutOfMemoryError e) {
+      arena.close();
+      throw new RdmaException(
+          Reason.LIMIT_EXCEEDED,
+          "Cannot allocate " + size + " bytes: " + e.getMessage(),
+          "Ask for less, or register a mapped file.");
+    }
+  }
+
+  @Override
+  protected final AbstractDomain createDomain() {
+    return new SoftDomain(this);
+  }
+
+  @Override
+  protected final AbstractCompletionQueue createCompletionQueue(int capacity) {
+    return new SoftCompletionQueue(this, capacity);
+  }
+
+  @Override
+  protected void releaseDevice() {
+    progress.stop();
+  }
+
+  final BiasedLock newLock() {
+    return new BiasedLock(fenceAllThreads);
+  }
+}
