@@ -1,0 +1,4 @@
+/** Small whole programs. Each takes a device's name as its one optional argument. */
+module dev.verbena.examples {
+  requires dev.verbena.core;
+}
