@@ -1,0 +1,128 @@
+package dev.verbena.shm;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.verbena.linux.MemoryFile;
+import dev.verbena.soft.Rings;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+
+/**
+ * The shared memory that one end of a connection makes and writes: status words, each group on
+ * cache lines of its own, and the ring of its requests. The peer writes only to take a wake-up and
+ * to answer a request in place. Nothing read from either lane is trusted.
+ *
+ * <p>The mapping is not guarded against use after {@link #unmap}. Its connection uses it only under
+ * its lock, and drops it in the same step.
+ */
+final class Lane {
+  /** The most regions that an end grants at once. Any more take the slow way. */
+  static final int GRANT_SLOTS = 4096;
+
+  private static final int MIN_RING = 16 << 10;
+  private static final int MAX_RING = 256 << 10;
+  private static final int RING_BYTES_PER_REQUEST = 256;
+
+  private static final int ENDING = 0;
+  private static final int WAKE = 4;
+  private static final int REVOCATIONS = 8;
+  private static final int CONSUMED = 128;
+  private static final int TOUCHING = 256;
+  private static final int GRANTS = 384;
+
+  /** Where the ring starts. */
+  static final int RING = 5 * 4096;
+
+  private static final VarHandle INT = JAVA_INT.varHandle();
+  private static final VarHandle LONG = JAVA_LONG.varHandle();
+
+  final MemorySegment memory;
+
+  private Lane(MemorySegment memory) {
+    this.memory = memory;
+  }
+
+  /** Makes the file for a lane whose ring suits a send queue. */
+  static int createFile(int sendDepth) {
+    int ring = Math.clamp(Rings.sizeFor(sendDepth * RING_BYTES_PER_REQUEST), MIN_RING, MAX_RING);
+    return MemoryFile.create((long) RING + ring);
+  }
+
+  /** Returns the size of a file that can be a lane, else -1. */
+  static long sizeOf(int file) {
+    long size = file < 0 ? -1 : MemoryFile.sealedSize(file);
+    long ring = size - RING;
+    return ring >= MIN_RING && ring <= MAX_RING && Long.bitCount(ring) == 1 ? size : -1;
+  }
+
+  static Lane map(int file) {
+    return new Lane(MemoryFile.map(file, sizeOf(file)));
+  }
+
+  void unmap() {
+    MemoryFile.unmap(memory);
+  }
+
+  int ringSize() {
+    return (int) memory.byteSize() - RING;
+  }
+
+  /** Returns 0 while the end works, and then an {@link Ending}. */
+  int ending() {
+    return (int) INT.getVolatile(memory, (long) ENDING);
+  }
+
+  void setEnding(int ending) {
+    INT.setVolatile(memory, (long) ENDING, ending);
+  }
+
+  /** Returns the {@link Doorbell}'s word. */
+  int wake() {
+    return (int) INT.getVolatile(memory, (long) WAKE);
+  }
+
+  void setWake(int wake) {
+    INT.setVolatile(memory, (long) WAKE, wake);
+  }
+
+  boolean changeWake(int expected, int wake) {
+    return INT.compareAndSet(memory, (long) WAKE, expected, wake);
+  }
+
+  /** Returns how far the end has run the other's ring. It acknowledges all before that. */
+  long consumed() {
+    return (long) LONG.getAcquire(memory, (long) CONSUMED);
+  }
+
+  void setConsumed(long position) {
+    LONG.setRelease(memory, (long) CONSUMED, position);
+  }
+
+  /** Returns whether the end is in the middle of a direct access to the other's memory. */
+  boolean isTouching() {
+    return (int) INT.getVolatile(memory, (long) TOUCHING) != 0;
+  }
+
+  void setTouching(int touching) {
+    INT.setRelease(memory, (long) TOUCHING, touching);
+  }
+
+  /** Returns the serial number of the live grant in a slot, or 0. */
+  int grant(int slot) {
+    return (int) INT.getAcquire(memory, GRANTS + (long) slot * Integer.BYTES);
+  }
+
+  void setGrant(int slot, int serial) {
+    INT.setVolatile(memory, GRANTS + (long) slot * Integer.BYTES, serial);
+  }
+
+  /** Returns a number that changes after any grant has ended. */
+  int revocations() {
+    return (int) INT.getVolatile(memory, (long) REVOCATIONS);
+  }
+
+  void countRevocation() {
+    INT.setVolatile(memory, (long) REVOCATIONS, revocations() + 1);
+  }
+}

@@ -1,0 +1,84 @@
+package dev.verbena.shm;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+
+/**
+ * Appends records to this end's ring. Each append zeroes the next header, so the reader never takes
+ * old bytes for a record and never has to write. Positions count bytes from the start and do not
+ * wrap.
+ */
+final class RingWriter {
+  static final long NO_ROOM = -1;
+
+  private static final VarHandle HEADER = JAVA_LONG.varHandle();
+
+  private final MemorySegment memory;
+  private final int size;
+  private long tail;
+  private long released;
+
+  // The first header of a batch. Until it is written the reader stays off the lines being filled.
+  private long heldHeader;
+  private long heldAt;
+
+  RingWriter(Lane lane) {
+    memory = lane.memory;
+    size = lane.ringSize();
+  }
+
+  long tail() {
+    return tail;
+  }
+
+  long released() {
+    return released;
+  }
+
+  boolean isDrained() {
+    return released == tail;
+  }
+
+  boolean isHolding() {
+    return heldHeader != 0;
+  }
+
+  /** Frees the ring up to a position. */
+  void release(long position) {
+    released = position;
+  }
+
+  /** Returns where in the lane to build a record, or {@link #NO_ROOM}. */
+  long claim(int recordSize) {
+    int index = (int) tail & (size - 1);
+    int toEnd = size - index;
+    long free = size - (tail - released) - Long.BYTES;
+    if (recordSize <= toEnd) {
+      return recordSize <= free ? Lane.RING + index : NO_ROOM;
+    } else if (toEnd + recordSize > free) {
+      return NO_ROOM;
+    }
+    append(Lane.RING + index, Records.WRAP, toEnd);
+    return Lane.RING;
+  }
+
+  /** Adds the record built at a claimed place. The reader sees it after {@link #publish}. */
+  void append(long at, long header, int recordSize) {
+    tail += recordSize;
+    memory.set(JAVA_LONG, Lane.RING + (tail & (size - 1)), 0);
+    if (heldHeader == 0) {
+      heldHeader = header;
+      heldAt = at;
+    } else {
+      memory.set(JAVA_LONG, at, header);
+    }
+  }
+
+  /** Shows the reader all that was appended. Something must have been. */
+  void publish() {
+    HEADER.setRelease(memory, heldAt, heldHeader);
+    heldHeader = 0;
+  }
+}

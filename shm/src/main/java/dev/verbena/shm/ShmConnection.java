@@ -1,0 +1,243 @@
+package dev.verbena.shm;
+
+import dev.verbena.core.RdmaException;
+import dev.verbena.core.RdmaException.Reason;
+import dev.verbena.core.spi.AbstractConnectionRequest;
+import dev.verbena.core.spi.ConnectionSetup;
+import dev.verbena.core.spi.Failures;
+import dev.verbena.core.spi.SendRequest;
+import dev.verbena.linux.Descriptors;
+import dev.verbena.linux.Errno;
+import dev.verbena.linux.LocalMessage;
+import dev.verbena.linux.LocalSocket;
+import dev.verbena.soft.SoftConnection;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Sets up a {@link Link}, hands it the work, and turns its faults into the connection's end. */
+final class ShmConnection extends SoftConnection {
+  private static final int NO_SOCKET = -1;
+
+  private final ShmDevice device;
+  private int socket = NO_SOCKET;
+  private @Nullable Lane lane;
+  private @Nullable Link link;
+  private int ending;
+
+  ShmConnection(ShmDevice device, ConnectionSetup setup) {
+    super(setup);
+    this.device = device;
+  }
+
+  /** Ends the grant of a region that is closing. */
+  void revoke(ShmRegion region) {
+    enter();
+    try {
+      if (link != null) {
+        link.grants.revoke(region);
+      }
+    } finally {
+      leave();
+    }
+  }
+
+  @Override
+  protected void startConnect(InetSocketAddress address) {
+    enter();
+    try {
+      if (!hasEnded()) {
+        InetSocketAddress source = Rendezvous.source(options(), address);
+        socket = LocalSocket.open();
+        Rendezvous.connect(socket, address, options().servicePrefix());
+        InetAddress host = Rendezvous.concrete(address.getAddress());
+        if (!greet(Control.REQUEST, source, new InetSocketAddress(host, address.getPort()))) {
+          throw Failures.refused(address);
+        }
+      }
+    } finally {
+      leave();
+    }
+  }
+
+  @Override
+  protected void startAccept(AbstractConnectionRequest accepted) {
+    ShmRequest request = (ShmRequest) accepted;
+    Greeting greeting = request.greeting;
+    enter();
+    try {
+      if (hasEnded()) {
+        Descriptors.close(request.socket);
+        return;
+      }
+      socket = request.socket;
+      if (!greet(Control.ACCEPT, greeting.to(), greeting.from())) {
+        throw Failures.peerLost(greeting.from(), "it gave up before its request was accepted");
+      }
+      establish(greeting, request.laneFile);
+    } finally {
+      Descriptors.close(request.laneFile);
+      leave();
+    }
+  }
+
+  @Override
+  protected boolean startAtOnce(SendRequest request) {
+    try {
+      return link().requester.startAtOnce(request);
+    } catch (Fault fault) {
+      // It is thrown only once the request is in the queue.
+      return fail(fault);
+    }
+  }
+
+  @Override
+  protected void transmit() {
+    try {
+      link().requester.transmit();
+    } catch (Fault fault) {
+      fail(fault);
+    }
+  }
+
+  @Override
+  protected boolean progress() {
+    try {
+      return link().progress();
+    } catch (Fault fault) {
+      return fail(fault);
+    }
+  }
+
+  @Override
+  protected boolean watch() {
+    return link().watch();
+  }
+
+  @Override
+  protected void unwatch() {
+    link().unwatch();
+  }
+
+  @Override
+  protected void shutDown(@Nullable RdmaException cause) {
+    if (link != null) {
+      if (ending == 0) {
+        ending = cause == null ? Ending.ORDERLY : Ending.FAILED;
+        takeLastAcknowledgements();
+      }
+      link.close(ending);
+    } else if (lane != null) {
+      lane.setEnding(Ending.FAILED);
+      lane.unmap();
+    }
+    link = null;
+    lane = null;
+    if (socket != NO_SOCKET) {
+      device.sockets().close(socket);
+      socket = NO_SOCKET;
+    }
+  }
+
+  private Link link() {
+    return Objects.requireNonNull(link);
+  }
+
+  private boolean fail(Fault fault) {
+    // A request that the peer took has succeeded, whatever comes after it.
+    Fault first =
+        Ending.kind(fault.ending) == Ending.MY_REQUEST ? null : takeLastAcknowledgements();
+    Fault cause = first == null ? fault : first;
+    ending = cause.ending;
+    cause.effect.accept(this);
+    return true;
+  }
+
+  private @Nullable Fault takeLastAcknowledgements() {
+    try {
+      link().requester.takeAcknowledgements();
+      return null;
+    } catch (Fault fault) {
+      return fault;
+    }
+  }
+
+  /** Makes this end's lane and sends it. Returns false if the peer has gone. */
+  private boolean greet(byte kind, InetSocketAddress from, InetSocketAddress to) {
+    ByteBuffer privateData = ByteBuffer.wrap(options().privateData());
+    int retries = options().receiverNotReadyRetries();
+    Greeting greeting = new Greeting(kind, device.hasMembarrier(), retries, from, to, privateData);
+    int file = Lane.createFile(options().sendDepth());
+    try {
+      lane = Lane.map(file);
+      lane.setWake(Doorbell.AWAKE);
+      device.sockets().watch(socket, this::readSocket);
+      int result = Control.own().send(socket, greeting.toBytes(), file);
+      if (result == -Errno.EPIPE || result == -Errno.ECONNRESET) {
+        return false;
+      }
+      Errno.check(result, "pass shared memory to " + Failures.text(to));
+      return true;
+    } finally {
+      Descriptors.close(file);
+    }
+  }
+
+  private void establish(Greeting greeting, int peerFile) {
+    boolean membarrier = device.hasMembarrier() && greeting.hasMembarrier();
+    Lane own = Objects.requireNonNull(lane);
+    link = new Link(this, socket, own, Lane.map(peerFile), membarrier, greeting.retries());
+    run(greeting.to(), greeting.privateData().array());
+  }
+
+  /** The progress thread found input on the socket. */
+  private void readSocket() {
+    enter();
+    try {
+      if (link != null) {
+        link.readSocket();
+      } else if (lane != null) {
+        readAnswer();
+      }
+    } catch (Fault fault) {
+      fail(fault);
+    } catch (RdmaException e) {
+      terminate(e);
+    } finally {
+      leave();
+    }
+  }
+
+  private void readAnswer() {
+    Control control = Control.own();
+    int kind = control.receive(socket);
+    if (kind == Control.NOTHING) {
+      return;
+    } else if (kind == Control.HUNG_UP) {
+      throw new RdmaException(
+          Reason.REFUSED,
+          "The listener at " + peerName() + " hung up without an answer",
+          "Check that it is still running, has descriptors to spare and is of this version.");
+    }
+    int file = control.descriptor();
+    try {
+      Greeting answer = Greeting.read(control.bytes());
+      if (kind == Control.REFUSE) {
+        throw Failures.refused(remoteAddress());
+      } else if (answer != null && kind == Control.REJECT) {
+        throw RdmaException.rejected(peerName(), answer.privateData().array());
+      } else if (file == LocalMessage.DROPPED) {
+        throw Errno.failure("take shared memory from " + peerName(), Errno.EMFILE);
+      } else if (answer == null || kind != Control.ACCEPT || Lane.sizeOf(file) < 0) {
+        throw Failures.protocolError(remoteAddress(), "its answer is malformed");
+      }
+      establish(answer, file);
+    } finally {
+      if (file >= 0) {
+        Descriptors.close(file);
+      }
+    }
+  }
+}

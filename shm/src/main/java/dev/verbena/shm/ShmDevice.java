@@ -1,0 +1,69 @@
+package dev.verbena.shm;
+
+import dev.verbena.core.Access;
+import dev.verbena.core.Capability;
+import dev.verbena.core.ListenOptions;
+import dev.verbena.core.spi.AbstractConnection;
+import dev.verbena.core.spi.AbstractListener;
+import dev.verbena.core.spi.ConnectionSetup;
+import dev.verbena.linux.Membarrier;
+import dev.verbena.soft.SoftDevice;
+import dev.verbena.soft.SoftDomain;
+import dev.verbena.soft.SoftRegion;
+import java.net.InetSocketAddress;
+import java.util.Set;
+
+/** The shared-memory device. */
+final class ShmDevice extends SoftDevice {
+  static final String NAME = "shm";
+
+  private final Sockets sockets;
+  private final boolean hasMembarrier;
+
+  ShmDevice(boolean hasMembarrier) {
+    this(new Sockets(), hasMembarrier);
+  }
+
+  private ShmDevice(Sockets sockets, boolean hasMembarrier) {
+    super(NAME, sockets, hasMembarrier ? Membarrier::thisProcess : null);
+    this.sockets = sockets;
+    this.hasMembarrier = hasMembarrier;
+  }
+
+  Sockets sockets() {
+    return sockets;
+  }
+
+  boolean hasMembarrier() {
+    return hasMembarrier;
+  }
+
+  @Override
+  public boolean supports(Capability capability) {
+    return switch (capability) {
+      case ATOMICS,
+          IMMEDIATE_DATA,
+          WINDOWS,
+          ZERO_BASED_ADDRESSING,
+          SHARED_RECEIVE_QUEUES,
+          RECEIVER_NOT_READY_RETRY,
+          SERVICE_IDS ->
+          true;
+    };
+  }
+
+  @Override
+  protected SoftRegion allocate(SoftDomain domain, long size, Set<Access> access) {
+    return ShmRegion.allocate(domain, size, access);
+  }
+
+  @Override
+  protected AbstractConnection createConnection(ConnectionSetup setup) {
+    return new ShmConnection(this, setup);
+  }
+
+  @Override
+  protected AbstractListener createListener(InetSocketAddress address, ListenOptions options) {
+    return ShmListener.open(this, address, options);
+  }
+}

@@ -1,0 +1,125 @@
+package dev.verbena.shm;
+
+import dev.verbena.core.Limit;
+import dev.verbena.core.ListenOptions;
+import dev.verbena.core.RdmaException;
+import dev.verbena.core.spi.AbstractListener;
+import dev.verbena.linux.Descriptors;
+import dev.verbena.linux.Errno;
+import dev.verbena.linux.LocalSocket;
+import dev.verbena.soft.Timer;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Accepts sockets from this user's processes, and turns each one's greeting into a request. */
+final class ShmListener extends AbstractListener {
+  private static final int KERNEL_BACKLOG = 4096;
+  private static final int MAX_UNGREETED = 1024;
+  private static final int ACCEPTS_PER_TURN = 16;
+  private static final Duration PAUSE_WITHOUT_DESCRIPTORS = Duration.ofMillis(100);
+
+  private final ShmDevice device;
+  private final int socket;
+  private final InetSocketAddress address;
+  private final Map<Integer, Timer> ungreeted = new HashMap<>();
+  private boolean stopped;
+
+  private ShmListener(
+      ShmDevice device, int socket, InetSocketAddress address, ListenOptions options) {
+    super(device, options);
+    this.device = device;
+    this.socket = socket;
+    this.address = address;
+  }
+
+  static ShmListener open(ShmDevice device, InetSocketAddress address, ListenOptions options) {
+    int socket = LocalSocket.open();
+    try {
+      InetSocketAddress bound = Rendezvous.bind(socket, address, options.servicePrefix());
+      LocalSocket.listen(socket, KERNEL_BACKLOG);
+      ShmListener listener = new ShmListener(device, socket, bound, options);
+      listener.resume();
+      return listener;
+    } catch (RdmaException e) {
+      Descriptors.close(socket);
+      throw e;
+    }
+  }
+
+  @Override
+  public InetSocketAddress address() {
+    return address;
+  }
+
+  @Override
+  protected synchronized void releaseListener() {
+    stopped = true;
+    device.sockets().close(socket);
+    List.copyOf(ungreeted.keySet()).forEach(this::drop);
+  }
+
+  private synchronized void resume() {
+    if (!stopped) {
+      device.sockets().watch(socket, this::acceptSockets);
+    }
+  }
+
+  private synchronized void acceptSockets() {
+    for (int turn = 0; turn < ACCEPTS_PER_TURN && !stopped; turn++) {
+      int client = LocalSocket.accept(socket);
+      if (client == -Errno.EAGAIN) {
+        return;
+      } else if (client < 0) {
+        // Most likely out of descriptors. The socket stays readable, so waiting on it would spin.
+        device.sockets().unwatch(socket);
+        device.progress().schedule(PAUSE_WITHOUT_DESCRIPTORS, this::resume);
+        return;
+      } else if (!Rendezvous.isSameUser(client) || ungreeted.size() == MAX_UNGREETED) {
+        Descriptors.close(client);
+      } else {
+        ungreeted.put(
+            client, device.progress().schedule(options().handshakeTimeout(), () -> drop(client)));
+        device.sockets().watch(client, () -> readGreeting(client));
+      }
+    }
+  }
+
+  private synchronized void readGreeting(int client) {
+    Control control = Control.own();
+    int kind = ungreeted.containsKey(client) ? control.receive(client) : Control.NOTHING;
+    if (kind == Control.NOTHING) {
+      return;
+    } else if (kind == Control.HUNG_UP) {
+      drop(client);
+      return;
+    }
+    Greeting greeting = kind == Control.REQUEST ? Greeting.read(control.bytes()) : null;
+    if (greeting == null
+        || greeting.privateData().remaining() > device.limit(Limit.CONNECT_PRIVATE_DATA)
+        || Lane.sizeOf(control.descriptor()) < 0) {
+      control.closeDescriptor();
+      drop(client);
+      return;
+    }
+    forget(client);
+    offer(new ShmRequest(device, client, control.descriptor(), greeting, options()));
+  }
+
+  private synchronized void drop(int client) {
+    if (forget(client)) {
+      Descriptors.close(client);
+    }
+  }
+
+  private boolean forget(int client) {
+    Timer timer = ungreeted.remove(client);
+    if (timer != null) {
+      timer.cancel();
+      device.sockets().unwatch(client);
+    }
+    return timer != null;
+  }
+}

@@ -1,0 +1,41 @@
+package dev.verbena.shm;
+
+import dev.verbena.core.ListenOptions;
+import dev.verbena.core.spi.AbstractConnectionRequest;
+import dev.verbena.linux.Descriptors;
+import dev.verbena.linux.LocalMessage;
+
+/** A client's socket and lane, waiting for an answer. Whoever answers closes them. */
+final class ShmRequest extends AbstractConnectionRequest {
+  final int socket;
+  final int laneFile;
+  final Greeting greeting;
+
+  ShmRequest(ShmDevice device, int socket, int laneFile, Greeting greeting, ListenOptions options) {
+    super(
+        device,
+        greeting.to(),
+        greeting.from(),
+        options.servicePrefix(),
+        greeting.privateData().array());
+    this.socket = socket;
+    this.laneFile = laneFile;
+    this.greeting = greeting;
+  }
+
+  @Override
+  protected void sendRejection(byte[] privateData) {
+    turnAway(Control.REJECT, privateData);
+  }
+
+  @Override
+  protected void sendRefusal() {
+    turnAway(Control.REFUSE, new byte[0]);
+  }
+
+  private void turnAway(byte kind, byte[] reason) {
+    Control.own().send(socket, greeting.answer(kind, reason).toBytes(), LocalMessage.NONE);
+    Descriptors.close(socket);
+    Descriptors.close(laneFile);
+  }
+}
