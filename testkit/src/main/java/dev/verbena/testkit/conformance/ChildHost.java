@@ -9,6 +9,8 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.File;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.ObjectInputStream;
@@ -20,6 +22,7 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -31,13 +34,15 @@ final class ChildHost implements Host, AutoCloseable {
   private record Reply(@Nullable Object value, @Nullable Throwable thrown)
       implements Serializable {}
 
+  private static List<Long> handlersAtStart = List.of();
+
   private volatile @Nullable Process process;
 
   /** The child's side. It exits when the parent closes the pipe, or dies. */
   public static void main(String[] args) throws IOException, ClassNotFoundException {
-    OutputStream replies =
-        new BufferedOutputStream(new java.io.FileOutputStream(java.io.FileDescriptor.out));
+    OutputStream replies = new BufferedOutputStream(new FileOutputStream(FileDescriptor.out));
     System.setOut(System.err);
+    handlersAtStart = SignalHandlers.now();
     LocalHost host = new LocalHost();
     try {
       while (true) {
@@ -46,6 +51,11 @@ final class ChildHost implements Host, AutoCloseable {
     } catch (EOFException _) {
       Runtime.getRuntime().halt(0);
     }
+  }
+
+  /** In the child, returns the signal handlers from before any device was loaded. */
+  static List<Long> handlersAtStart() {
+    return handlersAtStart;
   }
 
   /** Starts a child unless one is running. */

@@ -89,4 +89,49 @@ public abstract class DeviceConformance {
 
   @Nested
   final class Errors extends ErrorTests {}
+
+  @Nested
+  final class WorkQueues extends WorkQueueTests {}
+
+  @Nested
+  final class Ordering extends OrderingTests {}
+
+  @Nested
+  final class Regions extends RegionTests {}
+
+  @Nested
+  final class Windows extends WindowTests {}
+
+  @Nested
+  final class SharedReceives extends SharedReceiveTests {}
+
+  @Nested
+  final class CompletionQueues extends CompletionQueueTests {}
+
+  @Nested
+  final class Waiting extends WaitingTests {}
+
+  @Nested
+  final class Connecting extends ConnectTests {}
+
+  @Nested
+  final class Listening extends ListenTests {}
+
+  @Nested
+  final class Disconnecting extends DisconnectTests {}
+
+  @Nested
+  final class Closing extends ClosingTests {}
+
+  @Nested
+  final class Events extends EventTests {}
+
+  @Nested
+  final class Limits extends LimitTests {}
+
+  @Nested
+  final class Load extends LoadTests {}
+
+  @Nested
+  final class Scale extends ScaleTests {}
 }

@@ -20,6 +20,7 @@ import dev.verbena.core.RemoteRegion;
 import dev.verbena.core.Status;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.function.BiFunction;
 
 /** One failure has the right status, touches no memory, flushes the rest and ends both ends. */
 abstract class ErrorTests extends RefusalTopic {
@@ -270,8 +271,8 @@ abstract class ErrorTests extends RefusalTopic {
   }
 
   /** Spoils the descriptor of a region that allows everything, given the length of the request. */
-  private void refuseEachOperation(
-      java.util.function.BiFunction<RemoteRegion, Integer, RemoteRegion> spoil) throws Exception {
+  private void refuseEachOperation(BiFunction<RemoteRegion, Integer, RemoteRegion> spoil)
+      throws Exception {
     Access[] all = accesses().toArray(Access[]::new);
     for (Memory memory : MEMORIES) {
       RemoteRegion target = far.ask(end -> memory.filled(end, SIZE, 1, all).remote());

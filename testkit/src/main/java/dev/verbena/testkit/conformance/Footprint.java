@@ -1,5 +1,6 @@
 package dev.verbena.testkit.conformance;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.fail;
 
 import java.io.IOException;
@@ -96,7 +97,7 @@ final class Footprint {
   }
 
   private void addMappings(Path maps) throws IOException {
-    for (String line : Files.readAllLines(maps, java.nio.charset.StandardCharsets.ISO_8859_1)) {
+    for (String line : Files.readAllLines(maps, ISO_8859_1)) {
       // ZGC keeps the Java heap in a memory file.
       if ((line.contains("memfd:") && !line.contains("java_heap"))
           || line.contains("uverbs")

@@ -6,6 +6,7 @@ import static dev.verbena.core.Access.ZERO_BASED;
 import static dev.verbena.core.Operation.READ;
 import static dev.verbena.core.Operation.RECEIVE_WRITE;
 import static dev.verbena.core.Operation.WRITE;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -171,7 +172,7 @@ abstract class OneSidedTests extends Topic {
         assertFails(Reason.LIMIT_EXCEEDED, read);
         continue;
       }
-      org.junit.jupiter.api.Assertions.assertDoesNotThrow(read);
+      assertDoesNotThrow(read);
       near.expect(2, READ, size);
       Bytes.assertPattern(1, back.memory().asSlice(size - cut));
       Bytes.assertPattern(2, back.memory().asSlice(0, size - cut));

@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.verbena.core.Capability;
 import dev.verbena.core.Connection;
+import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.Limit;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
@@ -64,6 +65,15 @@ abstract class Topic {
       near.next(connection.sendCompletions()).assertSucceeded(0, READ, 1);
     }
     return connection;
+  }
+
+  /**
+   * Starts to connect a new connection, which becomes the latest, and leaves the answer to the
+   * test.
+   */
+  final Pending<Connection> startConnect(ConnectionOptions options) throws Exception {
+    Connection connection = near.adopt(near.device().newConnection(options));
+    return new Pending<>(connection.connectAsync(farAddress()), near.patience().multipliedBy(2));
   }
 
   final InetSocketAddress farAddress() throws Exception {
