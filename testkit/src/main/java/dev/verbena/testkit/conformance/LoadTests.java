@@ -110,6 +110,7 @@ abstract class LoadTests extends Topic {
   }
 
   @Check
+  @SuppressWarnings("ThreadPriorityCheck") // Yielding only spares a busy machine.
   void theWarmedUpDataPathAllocatesNothing() throws Exception {
     ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
     assumeTrue(threads.isThreadAllocatedMemoryEnabled(), "The JVM does not count allocations");
