@@ -1,0 +1,79 @@
+package dev.verbena.examples;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Runs each program in a JVM of its own, as a user would. */
+final class ProgramsTest {
+  private static final Path SOURCES = Path.of("src/main/java/dev/verbena/examples");
+  private static final Map<String, List<String>> OUTPUTS =
+      Map.of(
+          "Read", List.of("Hello from the server's memory"),
+          "PingPong", List.of("1 squared is 1", "2 squared is 4", "3 squared is 9"),
+          "AtomicCounter", List.of("1000 different tickets were drawn", "The counter is at 1000"),
+          "EventLoop",
+              List.of("Hello from the east", "Hello from the north", "Hello from the south"));
+
+  @TempDir Path directory;
+
+  static Stream<String> programs() throws IOException {
+    try (Stream<Path> files = Files.list(SOURCES)) {
+      return files
+          .map(file -> file.getFileName().toString().replace(".java", ""))
+          .filter(name -> !name.equals("package-info"))
+          .sorted()
+          .toList()
+          .stream();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("programs")
+  void aProgramWorksOnTheDefaultDevice(String program) throws Exception {
+    assertEquals(OUTPUTS.get(program), run(program));
+  }
+
+  @Test
+  void aWholeReadFitsInFortyLines() throws IOException {
+    int lines = Files.readAllLines(SOURCES.resolve("Read.java")).size();
+    assertTrue(lines <= 40, "Read.java has " + lines + " lines");
+  }
+
+  private List<String> run(String program, String... arguments) throws Exception {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "--enable-native-access=ALL-UNNAMED",
+                "-cp",
+                System.getProperty("java.class.path"),
+                "dev.verbena.examples." + program));
+    command.addAll(List.of(arguments));
+    Path output = directory.resolve("output");
+    Process process =
+        new ProcessBuilder(command)
+            .redirectOutput(output.toFile())
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
+    try {
+      assertTrue(process.waitFor(60, TimeUnit.SECONDS), program + " did not end");
+      assertEquals(0, process.exitValue());
+      return Files.readAllLines(output);
+    } finally {
+      process.destroyForcibly();
+    }
+  }
+}
