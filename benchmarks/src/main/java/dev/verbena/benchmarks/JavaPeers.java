@@ -1,0 +1,81 @@
+package dev.verbena.benchmarks;
+
+import dev.verbena.benchmarks.Measurement.Figure;
+import dev.verbena.benchmarks.programs.AeronIpc;
+import dev.verbena.benchmarks.programs.IdleConnection;
+import dev.verbena.benchmarks.programs.NioStream;
+import dev.verbena.benchmarks.programs.PlainCopy;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+
+/** The measurements that run a program of this module. */
+final class JavaPeers {
+  private static final List<String> AERON_FLAGS =
+      List.of(
+          "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED",
+          "--add-opens=java.base/java.util.zip=ALL-UNNAMED",
+          "-Dagrona.disable.bounds.checks=true",
+          "-Daeron.pre.touch.mapped.memory=true");
+
+  // A thread that ended in mid-measurement would take its time with it.
+  private static final List<String> IDLE_FLAGS = List.of("-XX:-UseDynamicNumberOfCompilerThreads");
+
+  private static final Duration TIME_TO_SETTLE = Duration.ofMillis(700);
+
+  private JavaPeers() {}
+
+  static Measurement copy() {
+    return new Measurement(
+        "a plain copy",
+        "1 MiB",
+        seconds -> client(List.of(), PlainCopy.class, Double.toString(seconds)));
+  }
+
+  static Measurement nioStream() {
+    return new Measurement(
+        "an NIO stream", "1 MiB", seconds -> pair(List.of(), NioStream.class, "stream", seconds));
+  }
+
+  /** The test is {@code latency} or {@code rate}. */
+  static Measurement aeron(String test) {
+    return new Measurement(
+        "Aeron IPC", test, seconds -> pair(AERON_FLAGS, AeronIpc.class, test, seconds));
+  }
+
+  /** The share of one core that two whole JVMs use, each blocked on its completion queue. */
+  static Measurement idle(String device) {
+    return new Measurement("verbena", "idle on " + device, seconds -> idle(device, seconds));
+  }
+
+  private static Figure idle(String device, double seconds)
+      throws IOException, InterruptedException {
+    String program = IdleConnection.class.getName();
+    try (Child server = Child.java(IDLE_FLAGS, program, List.of(device));
+        Child client =
+            Child.java(IDLE_FLAGS, program, List.of(device, server.awaitLine("ready")))) {
+      client.awaitLine("ready");
+      Thread.sleep(TIME_TO_SETTLE);
+      long start = System.nanoTime();
+      long before = server.cpuNs() + client.cpuNs();
+      Thread.sleep(Duration.ofNanos((long) (2 * seconds * 1e9)));
+      long used = server.cpuNs() + client.cpuNs() - before;
+      return Figure.of(100.0 * (double) used / (double) (System.nanoTime() - start));
+    }
+  }
+
+  private static Figure pair(List<String> flags, Class<?> program, String test, double seconds)
+      throws IOException, InterruptedException {
+    try (Child server = Child.java(flags, program.getName(), List.of(test))) {
+      return client(flags, program, test, server.awaitLine("ready"), Double.toString(seconds));
+    }
+  }
+
+  private static Figure client(List<String> flags, Class<?> program, String... arguments)
+      throws IOException, InterruptedException {
+    try (Child client = Child.java(flags, program.getName(), List.of(arguments))) {
+      client.finish();
+      return Figure.of(Double.parseDouble(client.awaitLine("figure")));
+    }
+  }
+}

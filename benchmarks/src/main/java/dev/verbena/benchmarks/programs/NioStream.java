@@ -1,0 +1,53 @@
+package dev.verbena.benchmarks.programs;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+
+/** One TCP stream between direct buffers, with blocking calls. The client reads. */
+public final class NioStream {
+  private static final int SIZE = 1 << 20;
+
+  private NioStream() {}
+
+  /** With a port and the seconds after the test's name, it is the client, and prints GB/s. */
+  public static void main(String[] arguments) throws IOException {
+    ByteBuffer buffer = ByteBuffer.allocateDirect(SIZE);
+    if (arguments.length == 1) {
+      serve(buffer);
+      return;
+    }
+    try (SocketChannel socket = SocketChannel.open(loopback(Integer.parseInt(arguments[1])))) {
+      double reads =
+          Harness.perSecond(() -> fill(socket, buffer), () -> {}, Double.parseDouble(arguments[2]));
+      Harness.printFigure(reads * SIZE / 1e9);
+    }
+  }
+
+  private static void serve(ByteBuffer buffer) throws IOException {
+    try (ServerSocketChannel listener = ServerSocketChannel.open().bind(loopback(0))) {
+      Harness.ready(listener.socket().getLocalPort());
+      try (SocketChannel socket = listener.accept()) {
+        while (true) {
+          socket.write(buffer.clear());
+        }
+      }
+    }
+  }
+
+  private static void fill(SocketChannel socket, ByteBuffer buffer) throws IOException {
+    for (buffer.clear(); buffer.hasRemaining(); ) {
+      if (socket.read(buffer) < 0) {
+        throw new EOFException("The server ended");
+      }
+    }
+  }
+
+  private static InetSocketAddress loopback(int port) {
+    return new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
+  }
+}

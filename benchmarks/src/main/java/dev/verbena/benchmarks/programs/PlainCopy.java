@@ -1,0 +1,22 @@
+package dev.verbena.benchmarks.programs;
+
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/** Copies one page-aligned mebibyte to another, again and again. Its argument is the seconds. */
+public final class PlainCopy {
+  private static final long SIZE = 1 << 20;
+  private static final long PAGE = 4096;
+
+  private PlainCopy() {}
+
+  /** Prints gigabytes a second. */
+  public static void main(String[] arguments) throws IOException {
+    MemorySegment from = Arena.global().allocate(SIZE, PAGE).fill((byte) 1);
+    MemorySegment to = Arena.global().allocate(SIZE, PAGE);
+    double copies =
+        Harness.perSecond(() -> to.copyFrom(from), () -> {}, Double.parseDouble(arguments[0]));
+    Harness.printFigure(copies * SIZE / 1e9);
+  }
+}
