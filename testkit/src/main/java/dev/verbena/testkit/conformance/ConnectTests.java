@@ -70,6 +70,24 @@ abstract class ConnectTests extends Topic {
   }
 
   @Check
+  void tooMuchPrivateDataInAnAnswerLeavesTheRequestOpen() throws Exception {
+    Pending<Connection> connected = startConnect(near.options());
+    far.run(
+        end -> {
+          ConnectionRequest request = end.request();
+          byte[] acceptance =
+              new byte[Math.toIntExact(end.device().limit(Limit.ACCEPT_PRIVATE_DATA) + 1)];
+          byte[] rejection =
+              new byte[Math.toIntExact(end.device().limit(Limit.REJECT_PRIVATE_DATA) + 1)];
+          assertFails(
+              Reason.LIMIT_EXCEEDED, () -> request.accept(end.options().privateData(acceptance)));
+          assertFails(Reason.LIMIT_EXCEEDED, () -> request.reject(rejection));
+          request.accept(end.options());
+        });
+    assertEquals(State.CONNECTED, connected.join().state());
+  }
+
+  @Check
   void aRejectionCarriesItsPrivateData() throws Exception {
     byte[] why = Bytes.array(1, upTo(4096, Limit.REJECT_PRIVATE_DATA));
     InetSocketAddress address = farAddress();

@@ -50,7 +50,7 @@ public abstract class DeviceConformance {
     return 1;
   }
 
-  /** Returns what to multiply large counts and sizes by, such as 10,000 connects or 8 MiB. */
+  /** Returns what to multiply large counts and sizes by, such as 10,000 connects or 4 MiB. */
   protected double workScale() {
     return 1;
   }

@@ -7,6 +7,7 @@ import static dev.verbena.core.Operation.READ;
 import static dev.verbena.core.Operation.RECEIVE;
 import static dev.verbena.core.Operation.SEND;
 import static dev.verbena.core.Operation.WRITE;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -252,6 +253,38 @@ abstract class ErrorTests extends RefusalTopic {
           end.expect(7, RECEIVE, 8);
           Bytes.assertPattern(1, end.memory(target));
         });
+  }
+
+  @Check
+  void aLongWriteThatEndsOutsideItsRegionChangesNothingOutsideIt() throws Exception {
+    int size = large();
+    connect();
+    RemoteRegion whole = far.allocate(size + 1);
+    RemoteRegion part =
+        far.ask(
+            end ->
+                end.device()
+                    .domain()
+                    .register(end.memory(whole).asSlice(0, size), REMOTE_WRITE)
+                    .remote());
+    Region source = near.filled(size + 1, 1);
+    source.memory().set(JAVA_BYTE, size, (byte) 1);
+    assertEndsInFailure(Status.REMOTE_ACCESS_ERROR, work -> work.data(source).write(part, 0));
+    // iWARP checks a write segment by segment, so the bytes inside the region may have changed.
+    far.run(end -> Bytes.assertZero(end.memory(whole).asSlice(size)));
+  }
+
+  @Check
+  void aDomainsOwnPeerReachesItsRegionsAndNotTheDevices() throws Exception {
+    connect(Tuning.NONE, (end, options) -> options.domain(end.device().newDomain()));
+    RemoteRegion own = far.ask(end -> end.connection().domain().allocate(8, REMOTE_READ).remote());
+    RemoteRegion foreign = far.filled(8, 1, REMOTE_READ);
+    Region buffer = near.allocate(8);
+    assertTrue(near.work(1).data(buffer).read(own, 0));
+    near.expect(1, READ, 8);
+    assertTrue(near.work(2).data(buffer).read(foreign, 0));
+    assertNotEquals(Status.SUCCESS, near.awaitEnd().getFirst().status());
+    Bytes.assertZero(buffer.memory());
   }
 
   @Check

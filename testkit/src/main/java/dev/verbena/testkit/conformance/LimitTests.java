@@ -82,7 +82,7 @@ abstract class LimitTests extends Topic {
   }
 
   @Check
-  void withoutRetriesAnEarlySendEndsTheConnection() throws Exception {
+  void anEarlySendWaitsOrEndsTheConnectionAsTheDeviceSays() throws Exception {
     connect();
     assertTrue(near.work(1).send());
     if (has(Capability.RECEIVER_NOT_READY_RETRY)) {

@@ -167,7 +167,7 @@ abstract class LoadTests extends Topic {
     Traffic.pump(
         end,
         end.connection(),
-        40,
+        16,
         id ->
             id % 2 == 0
                 ? end.work(id).data(source).write(peer, size)

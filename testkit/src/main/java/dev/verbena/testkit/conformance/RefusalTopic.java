@@ -10,6 +10,7 @@ import dev.verbena.core.Access;
 import dev.verbena.core.Capability;
 import dev.verbena.core.Connection;
 import dev.verbena.core.Connection.State;
+import dev.verbena.core.Counter;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.Region;
 import dev.verbena.core.RemoteRegion;
@@ -87,6 +88,8 @@ abstract class RefusalTopic extends Topic {
       assertMentions(connection.remoteAddress().getPort(), failure);
       assertFlushed(sends(left).subList(1, 3), 2, 3);
       assertEquals(Optional.of(status), connection.failure().flatMap(RdmaException::status));
+      assertMentions(status.meaning(), sends(left).getLast().failure().orElseThrow());
+      assertEquals(1, connection.count(Counter.FAILURES));
     } else {
       assertTrue(connection.failure().isPresent() || farKnowsWhy, "Neither end reports a failure");
     }

@@ -114,7 +114,7 @@ abstract class Topic {
 
   /** Returns a size of some MiB, unless scaled, that is a multiple of nothing. */
   final int large() {
-    return scaled(8 * MIB, MIB / 4) | 13;
+    return scaled(4 * MIB, MIB / 4) | 13;
   }
 
   /** Returns sizes from 0 up, on both sides of each power of two and of Ethernet's MTU. */

@@ -1,8 +1,10 @@
 package dev.verbena.testkit.conformance;
 
 import static dev.verbena.core.Access.REMOTE_READ;
+import static dev.verbena.core.Access.REMOTE_WRITE;
 import static dev.verbena.core.Operation.READ;
 import static dev.verbena.core.Operation.RECEIVE;
+import static dev.verbena.core.Operation.RECEIVE_WRITE;
 import static dev.verbena.core.Operation.SEND;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -206,6 +208,22 @@ abstract class WaitingTests extends Topic {
     assertCalled(calls);
     near.expect(1, RECEIVE, 0);
     near.expect(2, RECEIVE, 0);
+  }
+
+  @Check
+  void aSolicitedWriteWithImmediateWakesToo() throws Exception {
+    need(Capability.IMMEDIATE_DATA);
+    CompletionQueue queue = connect().completions();
+    Semaphore calls = callsOf(queue);
+    RemoteRegion target = near.allocate(8, REMOTE_WRITE).remote();
+    near.receive(1, 8);
+    assertTrue(queue.armSolicited());
+    far.run(
+        end ->
+            assertTrue(
+                end.work(1).data(end.allocate(8)).solicited().writeWithImmediate(target, 0, 5)));
+    assertCalled(calls);
+    near.expect(1, RECEIVE_WRITE, 8);
   }
 
   @Check

@@ -87,6 +87,15 @@ abstract class WindowTests extends RefusalTopic {
   }
 
   @Check
+  void aWindowIsShutOnceItsConnectionHasClosed() throws Exception {
+    connect();
+    RemoteRegion window = lendAndUse(Memory.ALLOCATED);
+    far.run(end -> end.connection().close());
+    connect();
+    assertWriteRefused(window);
+  }
+
+  @Check
   void closingAWindowEndsTheLoan() throws Exception {
     for (Memory memory : MEMORIES) {
       connect();
