@@ -15,5 +15,9 @@ public enum Capability {
   /** A send waits for the peer to post a receive. Without this, it ends the connection. */
   RECEIVER_NOT_READY_RETRY,
   /** {@link ConnectionOptions#servicePrefix} and {@link ListenOptions#servicePrefix}. */
-  SERVICE_IDS
+  SERVICE_IDS,
+  /** {@link Device#newDatagramEndpoint}. */
+  DATAGRAMS,
+  /** {@link DatagramEndpoint#join} and {@link DatagramEndpoint#joinToSend}. */
+  MULTICAST
 }

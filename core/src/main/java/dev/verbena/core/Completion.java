@@ -7,7 +7,14 @@ public interface Completion {
   /** Returns the id that the request was posted with. */
   long id();
 
-  /** Returns the connection that it ran on. */
+  /** Returns the connection or the datagram endpoint that it ran on. */
+  QueuePair queuePair();
+
+  /**
+   * Returns the connection that it ran on.
+   *
+   * @throws IllegalStateException if it ran on a datagram endpoint
+   */
   Connection connection();
 
   /** Returns the kind of request. */
@@ -21,8 +28,14 @@ public interface Completion {
     return status() == Status.SUCCESS;
   }
 
-  /** Returns the bytes sent, written, read or received; 0 if it failed. */
+  /**
+   * Returns the bytes sent, written, read or received; 0 if it failed. A received datagram's
+   * include its {@link RouteHeader}.
+   */
   long length();
+
+  /** Returns the number of the queue pair that sent the received datagram, or else 0. */
+  int sourceQueuePair();
 
   /** Returns whether the received message carried immediate data. */
   boolean hasImmediate();

@@ -4,7 +4,6 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A reliable connection: a queue pair, and the link to its one peer.
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * and one at a time the receive queue. Any thread may call the other methods. Futures complete on
  * the device's event thread: do not block it.
  */
-public interface Connection extends ReceiveQueue, AutoCloseable {
+public interface Connection extends QueuePair {
   /** A connection's stages. It only moves forward. */
   enum State {
     /** Made, and able to take receives. */
@@ -55,30 +54,11 @@ public interface Connection extends ReceiveQueue, AutoCloseable {
   /** Starts a request whose completion will carry {@code id}. */
   Work work(long id);
 
-  /** Starts the requests that {@link Work#batched} held back. */
-  void submit();
-
   /**
    * Lends part of a region to this connection's peer, whatever access the region itself grants. The
    * key works for a peer that learns it from a request posted afterwards.
    */
   Window bind(Region region, long offset, long length, Access... access);
-
-  /**
-   * Returns the one queue where sends and receives complete.
-   *
-   * @throws IllegalStateException if the options gave each its own
-   */
-  CompletionQueue completions();
-
-  /** Returns where the send queue's requests complete. */
-  CompletionQueue sendCompletions();
-
-  /** Returns where receives complete. */
-  CompletionQueue receiveCompletions();
-
-  /** Returns the domain whose regions this connection and its peer can use. */
-  Domain domain();
 
   /** Returns the options that it was made with. */
   ConnectionOptions options();
@@ -103,15 +83,6 @@ public interface Connection extends ReceiveQueue, AutoCloseable {
   /** Returns what the peer sent when it connected or accepted. Cards may pad it with zeros. */
   byte[] privateData();
 
-  /** Keeps an object with the connection, to be found again from a completion or an event. */
-  void attach(@Nullable Object attachment);
-
-  /** Returns the object attached. */
-  @Nullable Object attachment();
-
-  /** Returns one of this connection's counters. */
-  long count(Counter counter);
-
   /** Starts to end the connection, flushing unfinished requests at both ends. */
   void disconnect();
 
@@ -122,6 +93,7 @@ public interface Connection extends ReceiveQueue, AutoCloseable {
   CompletableFuture<Connection> whenDisconnected();
 
   /** Returns why the connection ended, unless it is working or one end simply disconnected. */
+  @Override
   Optional<RdmaException> failure();
 
   /** Disconnects and frees the connection. What it flushes can still be polled. */

@@ -1,6 +1,6 @@
 package dev.verbena.core;
 
-/** A running total, kept for each connection and for its device. A device may leave some at 0. */
+/** A running total, kept for each queue pair and for its device. A device may leave some at 0. */
 public enum Counter {
   /** Sends posted. */
   SENDS,
@@ -26,7 +26,7 @@ public enum Counter {
   FLUSHES,
   /** Posts to the send queue that were refused because it was full. */
   SEND_QUEUE_FULL,
-  /** Messages that arrived before a receive was posted for them. */
+  /** Messages that arrived before a receive was posted for them. Datagrams may be lost so. */
   RECEIVER_NOT_READY,
   /** Bytes of bulk data that took a slower way, with an extra copy. */
   BYTES_STAGED,

@@ -90,7 +90,14 @@ public interface Device extends AutoCloseable {
   /** Listens on a local address, or on all with the wildcard. Port 0 picks a free port. */
   Listener listen(InetSocketAddress address, ListenOptions options);
 
-  /** Returns a counter's total over all of this device's connections, open and closed. */
+  /**
+   * Makes a datagram endpoint at one of the device's addresses, which picks the network.
+   *
+   * @throws RdmaException if the device lacks {@link Capability#DATAGRAMS} or the address
+   */
+  DatagramEndpoint newDatagramEndpoint(InetAddress address, DatagramOptions options);
+
+  /** Returns a counter's total over all of this device's queue pairs, open and closed. */
   long count(Counter counter);
 
   @Override

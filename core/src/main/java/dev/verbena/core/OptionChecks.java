@@ -13,11 +13,27 @@ final class OptionChecks {
     return value;
   }
 
+  static int between(int least, int most, int value, String name) {
+    if (value < least || value > most) {
+      throw new IllegalArgumentException(
+          name + " must be " + least + " to " + most + ", not " + value);
+    }
+    return value;
+  }
+
   static Duration positive(Duration value, String name) {
     if (!value.isPositive()) {
       throw new IllegalArgumentException(name + " must be positive, not " + value);
     }
     return value;
+  }
+
+  static int queueKey(int key) {
+    if (key < 0) {
+      throw new IllegalArgumentException(
+          "Queue keys with the top bit set are reserved: 0x" + Integer.toHexString(key));
+    }
+    return key;
   }
 
   static long servicePrefix(long prefix) {

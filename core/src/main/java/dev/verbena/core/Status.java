@@ -1,6 +1,6 @@
 package dev.verbena.core;
 
-/** How a request ended. Any status but success means that its connection has ended too. */
+/** How a request ended. Any status but success means that its queue pair has stopped too. */
 public enum Status {
   /** It worked. */
   SUCCESS("it succeeded", "Nothing is wrong."),

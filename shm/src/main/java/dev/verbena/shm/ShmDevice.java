@@ -49,6 +49,7 @@ final class ShmDevice extends SoftDevice {
           RECEIVER_NOT_READY_RETRY,
           SERVICE_IDS ->
           true;
+      case DATAGRAMS, MULTICAST -> false;
     };
   }
 

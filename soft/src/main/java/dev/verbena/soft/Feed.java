@@ -1,10 +1,11 @@
 package dev.verbena.soft;
 
 import dev.verbena.core.spi.AbstractCompletionQueue;
+import dev.verbena.core.spi.AbstractQueuePair;
 import dev.verbena.core.spi.CompletionBatch;
 import org.jspecify.annotations.Nullable;
 
-/** Joins a connection's send queue, its receives or both to one completion queue. */
+/** Joins a queue pair's send queue, its receives or both to one completion queue. */
 final class Feed {
   /** The completion queue does not know that the feed has anything. */
   static final int AWAY = 0;
@@ -15,21 +16,23 @@ final class Feed {
   /** Every poll visits the feed, so it need not announce anything. */
   static final int POLLED = 2;
 
-  final SoftConnection connection;
+  final Driver driver;
   final SoftCompletionQueue queue;
+  private final AbstractQueuePair owner;
   private final @Nullable SendQueue sends;
   private final @Nullable Receives receives;
 
-  // Guarded by the connection's lock.
+  // Guarded by the driver's lock.
   int place = AWAY;
   int idleVisits;
 
   Feed(
-      SoftConnection connection,
+      Driver driver,
       AbstractCompletionQueue queue,
       @Nullable SendQueue sends,
       @Nullable Receives receives) {
-    this.connection = connection;
+    this.driver = driver;
+    this.owner = driver.owner();
     this.queue = (SoftCompletionQueue) queue;
     this.sends = sends;
     this.receives = receives;
@@ -43,10 +46,10 @@ final class Feed {
 
   void harvest(CompletionBatch batch) {
     if (sends != null && sends.hasCompletions()) {
-      sends.harvest(connection, batch);
+      sends.harvest(owner, batch);
     }
     if (receives != null && receives.hasCompletions()) {
-      receives.harvest(connection, batch);
+      receives.harvest(owner, batch);
     }
   }
 

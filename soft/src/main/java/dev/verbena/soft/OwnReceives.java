@@ -1,7 +1,7 @@
 package dev.verbena.soft;
 
 import dev.verbena.core.Status;
-import dev.verbena.core.spi.AbstractConnection;
+import dev.verbena.core.spi.AbstractQueuePair;
 import dev.verbena.core.spi.CompletionBatch;
 import dev.verbena.core.spi.ReceiveRequest;
 import java.util.Arrays;
@@ -53,9 +53,9 @@ public final class OwnReceives extends Receives {
   }
 
   @Override
-  void report(AbstractConnection connection, CompletionBatch batch) {
+  void report(AbstractQueuePair owner, CompletionBatch batch) {
     while (polled != finished && batch.room() > 0) {
-      slot(polled++).report(connection, batch);
+      slot(polled++).report(owner, batch);
     }
   }
 

@@ -38,15 +38,15 @@ public final class Progress {
       new TreeSet<>(
           Comparator.<Timer>comparingLong(timer -> timer.dueNs)
               .thenComparingLong(timer -> timer.sequence));
-  private final Queue<SoftConnection> woken = new ArrayDeque<>();
-  private final Queue<SoftConnection> attended = new ArrayDeque<>();
+  private final Queue<Driver> woken = new ArrayDeque<>();
+  private final Queue<Driver> attended = new ArrayDeque<>();
   private long timersMade;
   private long sleepsUntilNs;
   private boolean stopping;
 
   // The thread's own.
-  private final Queue<SoftConnection> busy = new ArrayDeque<>();
-  private final Queue<SoftConnection> quiet = new ArrayDeque<>();
+  private final Queue<Driver> busy = new ArrayDeque<>();
+  private final Queue<Driver> quiet = new ArrayDeque<>();
   private long nextTickNs;
   private int spareTicks;
 
@@ -79,19 +79,19 @@ public final class Progress {
   }
 
   /** Has the connection served soon, unless an application thread is polling it. */
-  synchronized void wake(SoftConnection connection) {
-    if (!connection.isWoken) {
-      connection.isWoken = true;
-      woken.add(connection);
+  synchronized void wake(Driver driver) {
+    if (!driver.isWoken) {
+      driver.isWoken = true;
+      woken.add(driver);
       wakeBy(0);
     }
   }
 
   /** Starts to check that an application thread goes on polling the connection. */
-  synchronized void supervise(SoftConnection connection) {
-    if (!connection.isSupervised) {
-      connection.isSupervised = true;
-      attended.add(connection);
+  synchronized void supervise(Driver driver) {
+    if (!driver.isSupervised) {
+      driver.isSupervised = true;
+      attended.add(driver);
       wakeBy(now() + 2 * TICK_NS);
     }
   }
@@ -176,17 +176,17 @@ public final class Progress {
       nextTickNs = now + TICK_NS;
       findQuiet();
     }
-    for (SoftConnection connection; (connection = quiet.poll()) != null; ) {
-      connection.takeOver();
+    for (Driver driver; (driver = quiet.poll()) != null; ) {
+      driver.takeOver();
     }
   }
 
   private synchronized void findQuiet() {
     spareTicks = attended.isEmpty() ? Math.max(0, spareTicks - 1) : SPARE_TICKS;
     for (int left = attended.size(); left > 0; left--) {
-      SoftConnection connection = attended.remove();
-      connection.isSupervised = connection.wasPolledSinceLastTick();
-      (connection.isSupervised ? attended : quiet).add(connection);
+      Driver driver = attended.remove();
+      driver.isSupervised = driver.wasPolledSinceLastTick();
+      (driver.isSupervised ? attended : quiet).add(driver);
     }
   }
 
@@ -194,25 +194,25 @@ public final class Progress {
     takeWoken();
     long start = System.nanoTime();
     for (long now = start; !busy.isEmpty() && now - start < SLICE_NS; now = System.nanoTime()) {
-      SoftConnection connection = busy.remove();
-      connection.isBusy = false;
-      if (connection.serve(now)) {
-        keepBusy(connection);
+      Driver driver = busy.remove();
+      driver.isBusy = false;
+      if (driver.serve(now)) {
+        keepBusy(driver);
       }
     }
   }
 
   private synchronized void takeWoken() {
-    for (SoftConnection connection; (connection = woken.poll()) != null; ) {
-      connection.isWoken = false;
-      keepBusy(connection);
+    for (Driver driver; (driver = woken.poll()) != null; ) {
+      driver.isWoken = false;
+      keepBusy(driver);
     }
   }
 
-  private void keepBusy(SoftConnection connection) {
-    if (!connection.isBusy) {
-      connection.isBusy = true;
-      busy.add(connection);
+  private void keepBusy(Driver driver) {
+    if (!driver.isBusy) {
+      driver.isBusy = true;
+      busy.add(driver);
     }
   }
 }

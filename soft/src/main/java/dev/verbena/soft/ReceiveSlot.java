@@ -2,7 +2,7 @@ package dev.verbena.soft;
 
 import dev.verbena.core.Operation;
 import dev.verbena.core.Status;
-import dev.verbena.core.spi.AbstractConnection;
+import dev.verbena.core.spi.AbstractQueuePair;
 import dev.verbena.core.spi.CompletionBatch;
 import dev.verbena.core.spi.Pieces;
 import dev.verbena.core.spi.ReceiveRequest;
@@ -49,8 +49,8 @@ public final class ReceiveSlot {
     byWrite = false;
   }
 
-  void report(AbstractConnection connection, CompletionBatch batch) {
+  void report(AbstractQueuePair owner, CompletionBatch batch) {
     Operation operation = byWrite ? Operation.RECEIVE_WRITE : Operation.RECEIVE;
-    batch.add(connection, id, operation, STATUSES[status], length, flags, tag);
+    batch.add(owner, id, operation, STATUSES[status], length, flags, tag);
   }
 }

@@ -1,7 +1,7 @@
 package dev.verbena.soft;
 
 import dev.verbena.core.Status;
-import dev.verbena.core.spi.AbstractConnection;
+import dev.verbena.core.spi.AbstractQueuePair;
 import dev.verbena.core.spi.CompletionBatch;
 import dev.verbena.core.spi.SendRequest;
 import org.jspecify.annotations.Nullable;
@@ -45,8 +45,8 @@ public abstract sealed class Receives permits OwnReceives, SharedReceives {
   public abstract boolean hasCompletions();
 
   /** Moves completions into a batch, as far as it has room, and frees their places. */
-  public final void harvest(AbstractConnection connection, CompletionBatch batch) {
-    report(connection, batch);
+  public final void harvest(AbstractQueuePair owner, CompletionBatch batch) {
+    report(owner, batch);
     if (urgent && !hasCompletions()) {
       urgent = false;
     }
@@ -59,5 +59,5 @@ public abstract sealed class Receives permits OwnReceives, SharedReceives {
 
   abstract void advance(ReceiveSlot current);
 
-  abstract void report(AbstractConnection connection, CompletionBatch batch);
+  abstract void report(AbstractQueuePair owner, CompletionBatch batch);
 }

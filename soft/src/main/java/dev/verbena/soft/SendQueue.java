@@ -1,7 +1,7 @@
 package dev.verbena.soft;
 
 import dev.verbena.core.Status;
-import dev.verbena.core.spi.AbstractConnection;
+import dev.verbena.core.spi.AbstractQueuePair;
 import dev.verbena.core.spi.CompletionBatch;
 import dev.verbena.core.spi.SendRequest;
 import java.lang.foreign.Arena;
@@ -56,6 +56,11 @@ public final class SendQueue {
   /** Returns whether the application waits to hear of an unfinished request. */
   public boolean owesCompletion() {
     return lastSignalled >= finished;
+  }
+
+  /** Returns the number of the next request to be posted. Only posting changes it. */
+  long posted() {
+    return posted;
   }
 
   /** Returns the number of the next request to start. */
@@ -131,7 +136,7 @@ public final class SendQueue {
   }
 
   /** Moves completions into a batch, as far as it has room, and frees their places. */
-  public void harvest(AbstractConnection connection, CompletionBatch batch) {
+  public void harvest(AbstractQueuePair owner, CompletionBatch batch) {
     long next = polled;
     for (; next < finished; next++) {
       SendSlot slot = slot(next);
@@ -142,7 +147,7 @@ public final class SendQueue {
       }
       Status status =
           next < firstFailed ? Status.SUCCESS : next == firstFailed ? firstFailure : Status.FLUSHED;
-      batch.add(connection, slot.id(), slot.operation(), status, slot.length(), 0, 0);
+      batch.add(owner, slot.id(), slot.operation(), status, slot.length(), 0, 0);
     }
     polled = next;
   }

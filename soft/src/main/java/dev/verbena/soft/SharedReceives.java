@@ -1,7 +1,7 @@
 package dev.verbena.soft;
 
 import dev.verbena.core.Status;
-import dev.verbena.core.spi.AbstractConnection;
+import dev.verbena.core.spi.AbstractQueuePair;
 import dev.verbena.core.spi.CompletionBatch;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +10,7 @@ final class SharedReceives extends Receives {
   private static final int NONE = SoftSharedReceiveQueue.NONE;
 
   private final SoftSharedReceiveQueue queue;
-  private final SoftConnection connection;
+  private final Driver driver;
   private int taken = NONE;
   private int firstFinished = NONE;
   private int lastFinished = NONE;
@@ -18,9 +18,9 @@ final class SharedReceives extends Receives {
   /** Whether it is on the queue's list of those to wake. Guarded by the queue's lock. */
   boolean isStarved;
 
-  SharedReceives(SoftSharedReceiveQueue queue, SoftConnection connection) {
+  SharedReceives(SoftSharedReceiveQueue queue, Driver driver) {
     this.queue = queue;
-    this.connection = connection;
+    this.driver = driver;
   }
 
   @Override
@@ -45,7 +45,7 @@ final class SharedReceives extends Receives {
   }
 
   void wake() {
-    connection.wake();
+    driver.wake();
   }
 
   @Override
@@ -60,7 +60,7 @@ final class SharedReceives extends Receives {
   }
 
   @Override
-  void report(AbstractConnection owner, CompletionBatch batch) {
+  void report(AbstractQueuePair owner, CompletionBatch batch) {
     while (firstFinished != NONE && batch.room() > 0) {
       int index = firstFinished;
       firstFinished = index == lastFinished ? NONE : queue.next(index);

@@ -46,7 +46,7 @@ final class SoftCompletionQueue extends AbstractCompletionQueue {
     if (alarm.get() != UNARMED) {
       dismissAll(batch);
     } else if (activeCount == 1) {
-      if (!active[0].connection.visit(active[0], batch, Integer.MAX_VALUE)) {
+      if (!active[0].driver.visit(active[0], batch, Integer.MAX_VALUE)) {
         remove(0);
       }
     } else {
@@ -100,7 +100,7 @@ final class SoftCompletionQueue extends AbstractCompletionQueue {
       // Going down, a removal moves no feed that is next in turn.
       index = index > 0 && index <= activeCount ? index - 1 : activeCount - 1;
       Feed feed = active[index];
-      if (!feed.connection.visit(feed, batch, patience)) {
+      if (!feed.driver.visit(feed, batch, patience)) {
         remove(index);
       }
     }
@@ -112,7 +112,7 @@ final class SoftCompletionQueue extends AbstractCompletionQueue {
     while (activeCount > 0) {
       Feed feed = active[activeCount - 1];
       remove(activeCount - 1);
-      feed.connection.dismiss(feed, batch);
+      feed.driver.dismiss(feed, batch);
     }
   }
 

@@ -2,15 +2,12 @@ package dev.verbena.core.spi;
 
 import dev.verbena.core.Access;
 import dev.verbena.core.Capability;
-import dev.verbena.core.CompletionQueue;
 import dev.verbena.core.Connection;
 import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.ConnectionRequest;
-import dev.verbena.core.Counter;
 import dev.verbena.core.Limit;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
-import dev.verbena.core.ReceiveWork;
 import dev.verbena.core.Region;
 import dev.verbena.core.Window;
 import dev.verbena.core.Work;
@@ -25,31 +22,18 @@ import org.jspecify.annotations.Nullable;
  * A connection's stages and announcements. A device moves it on by calling {@link #established} and
  * {@link #ended}, from any thread; neither blocks or runs the user's code on the caller's thread.
  */
-public abstract class AbstractConnection extends Resource implements Connection {
+public abstract class AbstractConnection extends AbstractQueuePair implements Connection {
   private final ConnectionSetup setup;
-  private final Counters counters = new Counters();
   private final ConnectionStages stages;
   private final WorkBuilder work;
-  private final ReceiveRequest receive;
-  private final boolean sharesReceives;
   private volatile boolean canSend;
-  private volatile @Nullable Object attachment;
 
   @SuppressWarnings("this-escape") // The helpers only keep the reference.
   protected AbstractConnection(ConnectionSetup setup) {
-    super("connection", setup.device());
+    super("connection", setup);
     this.setup = setup;
-    sharesReceives = setup.sharedReceives() != null;
     stages = new ConnectionStages(this, setup.device().events());
-    work = new WorkBuilder(this, setup, counters);
-    receive =
-        new ReceiveRequest(setup.domain(), setup.options().maxPieces()) {
-          @Override
-          boolean submit() {
-            checkOpen();
-            return postReceive(this);
-          }
-        };
+    work = new WorkBuilder(this, setup, counters());
   }
 
   /** Starts to connect, without blocking. It may throw {@link RdmaException} for a failure. */
@@ -63,16 +47,6 @@ public abstract class AbstractConnection extends Resource implements Connection 
    * soon. Called from any thread, in any stage, any number of times.
    */
   protected abstract void end(@Nullable RdmaException cause);
-
-  /**
-   * Queues a request, or returns false and starts any batch if there is no room. After the end, the
-   * request is flushed. It can race with {@link #releaseConnection}, and must then either flush the
-   * request or throw {@link Failures#closed}.
-   */
-  protected abstract boolean postSend(SendRequest request);
-
-  /** Queues a receive, in any stage, on the same terms as {@link #postSend}. */
-  protected abstract boolean postReceive(ReceiveRequest request);
 
   /** Binds a window. The arguments are checked, and the caller may use the send queue. */
   protected abstract AbstractWindow createWindow(
@@ -93,11 +67,6 @@ public abstract class AbstractConnection extends Resource implements Connection 
    */
   public final void ended(@Nullable RdmaException cause) {
     stages.ended(cause);
-  }
-
-  /** Returns the counters, of which the device keeps those that posting and polling do not. */
-  public final Counters counters() {
-    return counters;
   }
 
   /** Returns the peer's address for a message, in any stage. */
@@ -135,15 +104,6 @@ public abstract class AbstractConnection extends Resource implements Connection 
   }
 
   @Override
-  public final ReceiveWork receiveWork(long id) {
-    if (sharesReceives) {
-      throw new IllegalStateException(
-          "Post this connection's receives to its shared receive queue");
-    }
-    return receive.begin(id);
-  }
-
-  @Override
   public final Window bind(Region region, long offset, long length, Access... access) {
     setup.device().require(Capability.WINDOWS);
     AbstractRegion own = Pieces.check(setup.domain(), region, offset, length);
@@ -151,30 +111,6 @@ public abstract class AbstractConnection extends Resource implements Connection 
     Set<Access> flags = setup.domain().checkAccess(own.isReadOnly(), access);
     checkCanSend();
     return make(() -> createWindow(own, offset, length, flags), own);
-  }
-
-  @Override
-  public final CompletionQueue completions() {
-    if (setup.sendCompletions() != setup.receiveCompletions()) {
-      throw new IllegalStateException(
-          "This connection has two completion queues: use sendCompletions or receiveCompletions");
-    }
-    return setup.sendCompletions();
-  }
-
-  @Override
-  public final CompletionQueue sendCompletions() {
-    return setup.sendCompletions();
-  }
-
-  @Override
-  public final CompletionQueue receiveCompletions() {
-    return setup.receiveCompletions();
-  }
-
-  @Override
-  public final AbstractDomain domain() {
-    return setup.domain();
   }
 
   @Override
@@ -201,21 +137,6 @@ public abstract class AbstractConnection extends Resource implements Connection 
   @Override
   public final byte[] privateData() {
     return stages.privateData();
-  }
-
-  @Override
-  public final void attach(@Nullable Object attachment) {
-    this.attachment = attachment;
-  }
-
-  @Override
-  public final @Nullable Object attachment() {
-    return attachment;
-  }
-
-  @Override
-  public final long count(Counter counter) {
-    return counters.get(counter);
   }
 
   @Override
@@ -254,11 +175,11 @@ public abstract class AbstractConnection extends Resource implements Connection 
   }
 
   @Override
-  final void afterRelease() {
-    setup.device().retire(this);
-    setup.giveBack();
+  public final String place() {
+    return "the connection with " + peerName();
   }
 
+  @Override
   final void checkCanSend() {
     if (!canSend) {
       checkOpen();

@@ -4,6 +4,8 @@ import dev.verbena.core.Capability;
 import dev.verbena.core.Connection;
 import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.Counter;
+import dev.verbena.core.DatagramEndpoint;
+import dev.verbena.core.DatagramOptions;
 import dev.verbena.core.Device;
 import dev.verbena.core.Domain;
 import dev.verbena.core.Event;
@@ -13,10 +15,12 @@ import dev.verbena.core.ListenOptions;
 import dev.verbena.core.Listener;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The root of a device's resources. The {@code create} methods get checked arguments. */
@@ -24,7 +28,7 @@ public abstract class AbstractDevice extends Resource implements Device {
   private final String name;
   private final EventHub events = new EventHub();
   private final Set<AbstractConnectionRequest> unanswered = ConcurrentHashMap.newKeySet();
-  private final Set<AbstractConnection> connections = new HashSet<>();
+  private final Set<AbstractQueuePair> queuePairs = new HashSet<>();
   private final long[] retiredCounts = new long[Counter.values().length];
   private volatile @Nullable AbstractDomain ownDomain;
 
@@ -38,6 +42,11 @@ public abstract class AbstractDevice extends Resource implements Device {
   protected abstract AbstractCompletionQueue createCompletionQueue(int capacity);
 
   protected abstract AbstractConnection createConnection(ConnectionSetup setup);
+
+  /** A device that has {@link Capability#DATAGRAMS} overrides this. */
+  protected AbstractDatagramEndpoint createDatagramEndpoint(DatagramSetup setup) {
+    throw new AssertionError(name + " claims datagrams and has none");
+  }
 
   protected abstract AbstractListener createListener(
       InetSocketAddress address, ListenOptions options);
@@ -82,20 +91,20 @@ public abstract class AbstractDevice extends Resource implements Device {
 
   @Override
   public final Connection newConnection(ConnectionOptions options) {
-    return whileOpen(
-        () -> {
-          ConnectionSetup setup = ConnectionSetup.reserve(this, options);
-          try {
-            AbstractConnection connection = make(() -> createConnection(setup), setup.needs());
-            synchronized (retiredCounts) {
-              connections.add(connection);
-            }
-            return connection;
-          } catch (RuntimeException | Error e) {
-            setup.giveBack();
-            throw e;
-          }
-        });
+    return newQueuePair(options, this::createConnection);
+  }
+
+  @Override
+  public final DatagramEndpoint newDatagramEndpoint(InetAddress address, DatagramOptions options) {
+    require(Capability.DATAGRAMS);
+    if (address.isAnyLocalAddress() || address.isMulticastAddress()) {
+      throw new IllegalArgumentException(
+          "A datagram endpoint needs the address of one interface, not "
+              + address.getHostAddress());
+    }
+    return newQueuePair(
+        DatagramSetup.queueOptions(options),
+        queues -> createDatagramEndpoint(new DatagramSetup(queues, address, options)));
   }
 
   @Override
@@ -122,8 +131,8 @@ public abstract class AbstractDevice extends Resource implements Device {
   public final long count(Counter counter) {
     synchronized (retiredCounts) {
       long total = retiredCounts[counter.ordinal()];
-      for (AbstractConnection connection : connections) {
-        total += connection.count(counter);
+      for (AbstractQueuePair queuePair : queuePairs) {
+        total += queuePair.count(counter);
       }
       return total;
     }
@@ -194,13 +203,31 @@ public abstract class AbstractDevice extends Resource implements Device {
     return domain == ownDomain;
   }
 
-  final void retire(AbstractConnection connection) {
+  final void retire(AbstractQueuePair queuePair) {
     synchronized (retiredCounts) {
-      connections.remove(connection);
+      queuePairs.remove(queuePair);
       for (Counter counter : Counter.values()) {
-        retiredCounts[counter.ordinal()] += connection.count(counter);
+        retiredCounts[counter.ordinal()] += queuePair.count(counter);
       }
     }
+  }
+
+  private <T extends AbstractQueuePair> T newQueuePair(
+      ConnectionOptions options, Function<ConnectionSetup, T> factory) {
+    return whileOpen(
+        () -> {
+          ConnectionSetup setup = ConnectionSetup.reserve(this, options);
+          try {
+            T queuePair = make(() -> factory.apply(setup), setup.needs());
+            synchronized (retiredCounts) {
+              queuePairs.add(queuePair);
+            }
+            return queuePair;
+          } catch (RuntimeException | Error e) {
+            setup.giveBack();
+            throw e;
+          }
+        });
   }
 
   private AbstractDomain makeOwnDomain() {

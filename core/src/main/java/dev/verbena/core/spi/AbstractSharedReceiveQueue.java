@@ -24,7 +24,7 @@ public abstract class AbstractSharedReceiveQueue extends Resource implements Sha
         };
   }
 
-  /** As {@link AbstractConnection#postReceive}. */
+  /** As {@link AbstractQueuePair#postReceive}. */
   protected abstract boolean postReceive(ReceiveRequest request);
 
   /** Arranges one call of {@link #receivesLow}; 0 cancels it. */

@@ -4,6 +4,7 @@ import dev.verbena.core.Completion;
 import dev.verbena.core.Connection;
 import dev.verbena.core.Counter;
 import dev.verbena.core.Operation;
+import dev.verbena.core.QueuePair;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.Status;
 import java.util.Optional;
@@ -20,12 +21,17 @@ public final class CompletionBatch implements Completion {
   private static final Operation[] OPERATIONS = Operation.values();
   private static final Status[] STATUSES = Status.values();
 
-  private final AbstractConnection[] connections = new AbstractConnection[CAPACITY];
+  private final AbstractQueuePair[] owners = new AbstractQueuePair[CAPACITY];
   // For each completion: its id, its length, and a word of operation, status, flags and tag.
   private final long[] words = new long[3 * CAPACITY];
   private int size;
   private int next;
   private int current;
+
+  /** Returns the {@code length} to add for a received datagram, which also tells its source. */
+  public static long datagramLength(int length, int sourceQueuePair) {
+    return (long) sourceQueuePair << 32 | length;
+  }
 
   /** Returns how many more fit. */
   public int room() {
@@ -39,7 +45,7 @@ public final class CompletionBatch implements Completion {
    *     received {@code tag} is, else 0
    */
   public void add(
-      AbstractConnection connection,
+      AbstractQueuePair owner,
       long id,
       Operation operation,
       Status status,
@@ -47,8 +53,8 @@ public final class CompletionBatch implements Completion {
       int flags,
       int tag) {
     int index = size++;
-    if (connections[index] != connection) {
-      connections[index] = connection;
+    if (owners[index] != owner) {
+      owners[index] = owner;
     }
     words[3 * index] = id;
     if (status == Status.SUCCESS) {
@@ -83,9 +89,9 @@ public final class CompletionBatch implements Completion {
   private void count() {
     if (!succeeded()) {
       Counter counter = status() == Status.FLUSHED ? Counter.FLUSHES : Counter.FAILURES;
-      connections[current].counters().add(counter, 1);
+      owners[current].counters().add(counter, 1);
     } else if ((summary() & 0xff) >= Operation.RECEIVE.ordinal()) {
-      Counters counters = connections[current].counters();
+      Counters counters = owners[current].counters();
       counters.add(Counter.RECEIVES, 1);
       counters.add(Counter.BYTES_RECEIVED, length());
     }
@@ -105,8 +111,17 @@ public final class CompletionBatch implements Completion {
   }
 
   @Override
+  public QueuePair queuePair() {
+    return owners[current];
+  }
+
+  @Override
   public Connection connection() {
-    return connections[current];
+    if (owners[current] instanceof AbstractConnection connection) {
+      return connection;
+    }
+    throw new IllegalStateException(
+        "This completion is of a datagram endpoint, not of a connection: use queuePair()");
   }
 
   @Override
@@ -126,7 +141,12 @@ public final class CompletionBatch implements Completion {
 
   @Override
   public long length() {
-    return words[3 * current + 1];
+    return words[3 * current + 1] & 0xffff_ffffL;
+  }
+
+  @Override
+  public int sourceQueuePair() {
+    return (int) (words[3 * current + 1] >>> 32);
   }
 
   @Override
@@ -154,10 +174,9 @@ public final class CompletionBatch implements Completion {
     if (succeeded()) {
       return Optional.empty();
     }
-    AbstractConnection connection = connections[current];
-    RdmaException failure =
-        Failures.requestFailed(operation(), id(), connection.peerName(), status());
-    RdmaException cause = connection.failure().orElse(null);
+    AbstractQueuePair owner = owners[current];
+    RdmaException failure = Failures.requestFailedOn(owner.place(), operation(), id(), status());
+    RdmaException cause = owner.failure().orElse(null);
     if (cause == null || status() != Status.FLUSHED) {
       return Optional.of(failure);
     }

@@ -4,7 +4,7 @@ import dev.verbena.core.Counter;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 
-/** A connection's counters. Each has one writer at a time, so none needs an atomic instruction. */
+/** A queue pair's counters. Each has one writer at a time, so none needs an atomic instruction. */
 public final class Counters {
   private static final VarHandle VALUE = MethodHandles.arrayElementVarHandle(long[].class);
 

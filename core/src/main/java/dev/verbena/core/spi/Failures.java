@@ -40,6 +40,22 @@ public final class Failures {
         "Start the server first, and check that both ends name the same device, address and port.");
   }
 
+  /** A host answered that it has no such datagram service. */
+  public static RdmaException nobodyAdvertises(InetSocketAddress service) {
+    return new RdmaException(
+        Reason.REFUSED,
+        "Nobody advertises a datagram endpoint at " + text(service),
+        "Start the server first, and check that both ends name the same address and port.");
+  }
+
+  /** A lookup had no answer. */
+  public static RdmaException lookUpTimedOut(InetSocketAddress service, Duration timeout) {
+    return new RdmaException(
+        Reason.TIMED_OUT,
+        "Looking up %s timed out after %d ms".formatted(text(service), timeout.toMillis()),
+        "Check that the server is running and reachable, or raise the timeout.");
+  }
+
   /** A listener exists but did not pass the request to its program. */
   public static RdmaException refused(InetSocketAddress address) {
     return new RdmaException(
@@ -95,10 +111,16 @@ public final class Failures {
   /** A request of this end failed. */
   public static RdmaException requestFailed(
       Operation operation, long id, String peer, Status status) {
+    return requestFailedOn("the connection with " + peer, operation, id, status);
+  }
+
+  /** A request failed on the queue pair that has this {@link AbstractQueuePair#place}. */
+  public static RdmaException requestFailedOn(
+      String place, Operation operation, long id, Status status) {
     return RdmaException.requestFailed(
         status,
-        "The %s with id %d on the connection with %s failed: %s"
-            .formatted(words(operation), id, peer, status.meaning()),
+        "The %s with id %d on %s failed: %s"
+            .formatted(words(operation), id, place, status.meaning()),
         status.remedy());
   }
 

@@ -52,9 +52,9 @@ public abstract class Resource implements AutoCloseable {
         return;
       }
       closed = true;
-      // Connections go first, so that their requests are flushed and do not fail on a lost region.
+      // Queue pairs go first, so that their requests are flushed and do not fail on a lost region.
       List<Resource> order = new ArrayList<>(dependents).reversed();
-      order.stream().filter(AbstractConnection.class::isInstance).forEach(Resource::destroy);
+      order.stream().filter(AbstractQueuePair.class::isInstance).forEach(Resource::destroy);
       order.forEach(Resource::destroy);
       try {
         release();

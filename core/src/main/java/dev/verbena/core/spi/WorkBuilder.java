@@ -9,9 +9,9 @@ import dev.verbena.core.Work;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 
-/** Fills a connection's one {@link SendRequest}, checks it, counts it and posts it. */
+/** Fills a queue pair's one {@link SendRequest}, checks it, counts it and posts it. */
 final class WorkBuilder implements Work {
-  private final AbstractConnection connection;
+  private final AbstractQueuePair owner;
   private final AbstractDevice device;
   private final AbstractDomain domain;
   private final Counters counters;
@@ -22,8 +22,8 @@ final class WorkBuilder implements Work {
   private final boolean atomics;
   private final boolean immediates;
 
-  WorkBuilder(AbstractConnection connection, ConnectionSetup setup, Counters counters) {
-    this.connection = connection;
+  WorkBuilder(AbstractQueuePair owner, ConnectionSetup setup, Counters counters) {
+    this.owner = owner;
     this.counters = counters;
     device = setup.device();
     domain = setup.domain();
@@ -33,6 +33,10 @@ final class WorkBuilder implements Work {
     maxReadPieces = device.limit(Limit.READ_PIECES);
     atomics = device.supports(Capability.ATOMICS);
     immediates = device.supports(Capability.IMMEDIATE_DATA);
+  }
+
+  long length() {
+    return request.length;
   }
 
   Work begin(long id) {
@@ -159,14 +163,14 @@ final class WorkBuilder implements Work {
   }
 
   private boolean post(Operation operation) {
-    connection.checkCanSend();
+    owner.checkCanSend();
     if (request.length > maxMessage) {
       device.checkRange(Limit.MESSAGE_SIZE, 0, request.length, "The request's length");
     }
     if (request.operation != operation) {
       request.operation = operation;
     }
-    if (connection.postSend(request)) {
+    if (owner.postSend(request)) {
       return true;
     }
     counters.add(Counter.SEND_QUEUE_FULL, 1);

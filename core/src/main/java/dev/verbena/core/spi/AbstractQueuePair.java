@@ -1,0 +1,105 @@
+package dev.verbena.core.spi;
+
+import dev.verbena.core.CompletionQueue;
+import dev.verbena.core.Counter;
+import dev.verbena.core.QueuePair;
+import dev.verbena.core.ReceiveWork;
+import org.jspecify.annotations.Nullable;
+
+/** What connections and datagram endpoints share: their queues, receives, counters and closing. */
+public abstract class AbstractQueuePair extends Resource implements QueuePair {
+  private final ConnectionSetup setup;
+  private final Counters counters = new Counters();
+  private final ReceiveRequest receive;
+  private final boolean sharesReceives;
+  private volatile @Nullable Object attachment;
+
+  AbstractQueuePair(String kind, ConnectionSetup setup) {
+    super(kind, setup.device());
+    this.setup = setup;
+    sharesReceives = setup.sharedReceives() != null;
+    receive =
+        new ReceiveRequest(setup.domain(), setup.options().maxPieces()) {
+          @Override
+          boolean submit() {
+            checkOpen();
+            return postReceive(this);
+          }
+        };
+  }
+
+  /**
+   * Queues a request, or returns false and starts any batch if there is no room. After the end, the
+   * request is flushed. It can race with {@link #release}, and must then either flush the request
+   * or throw {@link Failures#closed}.
+   */
+  protected abstract boolean postSend(SendRequest request);
+
+  /** Queues a receive, in any stage, on the same terms as {@link #postSend}. */
+  protected abstract boolean postReceive(ReceiveRequest request);
+
+  /** Names it for a message, to follow "on". */
+  public abstract String place();
+
+  /** Throws unless the send queue may be used. */
+  abstract void checkCanSend();
+
+  /** Returns the counters, of which the device keeps those that posting and polling do not. */
+  public final Counters counters() {
+    return counters;
+  }
+
+  @Override
+  public final ReceiveWork receiveWork(long id) {
+    if (sharesReceives) {
+      throw new IllegalStateException(
+          "Post this queue pair's receives to its shared receive queue");
+    }
+    return receive.begin(id);
+  }
+
+  @Override
+  public final CompletionQueue completions() {
+    if (setup.sendCompletions() != setup.receiveCompletions()) {
+      throw new IllegalStateException(
+          "This queue pair has two completion queues: use sendCompletions or receiveCompletions");
+    }
+    return setup.sendCompletions();
+  }
+
+  @Override
+  public final CompletionQueue sendCompletions() {
+    return setup.sendCompletions();
+  }
+
+  @Override
+  public final CompletionQueue receiveCompletions() {
+    return setup.receiveCompletions();
+  }
+
+  @Override
+  public final AbstractDomain domain() {
+    return setup.domain();
+  }
+
+  @Override
+  public final void attach(@Nullable Object attachment) {
+    this.attachment = attachment;
+  }
+
+  @Override
+  public final @Nullable Object attachment() {
+    return attachment;
+  }
+
+  @Override
+  public final long count(Counter counter) {
+    return counters.get(counter);
+  }
+
+  @Override
+  final void afterRelease() {
+    setup.device().retire(this);
+    setup.giveBack();
+  }
+}
