@@ -22,7 +22,13 @@
     <module>testkit</module>
     <module>shm</module>
     <module>iwarp</module>
+    <module>roce</module>
     <module>ibverbs</module>
+    <module>transport</module>
+    <module>sdp</module>
+    <module>netty</module>
+    <module>rds</module>
+    <module>dat</module>
     <module>cli</module>
     <module>examples</module>
     <module>benchmarks</module>

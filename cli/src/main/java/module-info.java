@@ -2,6 +2,10 @@
 module dev.verbena.cli {
   requires static org.jspecify;
   requires dev.verbena.core;
+  requires dev.verbena.transport;
+  requires dev.verbena.sdp;
+  requires dev.verbena.rds;
+  requires dev.verbena.dat;
   requires info.picocli;
   requires jdk.management;
   requires HdrHistogram;
@@ -13,6 +17,16 @@ module dev.verbena.cli {
   opens dev.verbena.cli.inspect to
       info.picocli;
   opens dev.verbena.cli.rping to
+      info.picocli;
+  opens dev.verbena.cli.datagram to
+      info.picocli;
+  opens dev.verbena.cli.transport to
+      info.picocli;
+  opens dev.verbena.cli.sdp to
+      info.picocli;
+  opens dev.verbena.cli.rds to
+      info.picocli;
+  opens dev.verbena.cli.dat to
       info.picocli;
   opens dev.verbena.cli.support to
       info.picocli;

@@ -6,6 +6,7 @@ module dev.verbena.core {
   exports dev.verbena.core.spi to
       dev.verbena.soft,
       dev.verbena.shm,
+      dev.verbena.roce,
       dev.verbena.iwarp,
       dev.verbena.ibverbs;
 

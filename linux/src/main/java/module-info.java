@@ -4,5 +4,6 @@ module dev.verbena.linux {
 
   exports dev.verbena.linux to
       dev.verbena.shm,
+      dev.verbena.roce,
       dev.verbena.ibverbs;
 }

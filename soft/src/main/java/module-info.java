@@ -4,5 +4,6 @@ module dev.verbena.soft {
 
   exports dev.verbena.soft to
       dev.verbena.shm,
+      dev.verbena.roce,
       dev.verbena.iwarp;
 }

@@ -36,19 +36,42 @@ final class LayersTest {
   private static final String SPI = "dev.verbena.core.spi";
   private static final String SOFT = "dev.verbena.soft..";
   private static final String LINUX = "dev.verbena.linux..";
+  private static final String TRANSPORT = "dev.verbena.transport..";
+  private static final String SDP = "dev.verbena.sdp..";
+  private static final String RDS = "dev.verbena.rds..";
+  private static final String DAT = "dev.verbena.dat..";
 
   /** What each module may use besides itself and the JDK. */
   private static final Map<String, List<String>> ARROWS =
-      Map.of(
-          "core", List.of(),
-          "linux", List.of(API),
-          "soft", List.of(API, SPI),
-          "shm", List.of(API, SPI, SOFT, LINUX),
-          "iwarp", List.of(API, SPI, SOFT),
-          "ibverbs", List.of(API, SPI, LINUX),
-          "testkit", List.of(API, "org.junit..", "com.sun.management"),
-          "cli", List.of(API, "picocli..", "org.HdrHistogram..", "com.sun.management"),
-          "examples", List.of(API));
+      Map.ofEntries(
+          arrows("core"),
+          arrows("linux", API),
+          arrows("soft", API, SPI),
+          arrows("shm", API, SPI, SOFT, LINUX),
+          arrows("iwarp", API, SPI, SOFT),
+          arrows("roce", API, SPI, SOFT, LINUX),
+          arrows("ibverbs", API, SPI, LINUX),
+          arrows("transport", API),
+          arrows("sdp", API, "javax.net.."),
+          arrows("netty", API, SDP, "io.netty.."),
+          arrows("rds", API),
+          arrows("dat", API),
+          arrows("testkit", API, "org.junit..", "com.sun.management"),
+          arrows(
+              "cli",
+              API,
+              TRANSPORT,
+              SDP,
+              RDS,
+              DAT,
+              "picocli..",
+              "org.HdrHistogram..",
+              "com.sun.management"),
+          arrows("examples", API, TRANSPORT, SDP, RDS, DAT));
+
+  private static Map.Entry<String, List<String>> arrows(String module, String... packages) {
+    return Map.entry(module, List.of(packages));
+  }
 
   static Set<String> modules() {
     return PRODUCT.stream()

@@ -24,8 +24,8 @@ public final class Compare implements Callable<Integer> {
 
   @Parameters(
       arity = "0..1",
-      paramLabel = "DEVICE",
-      description = "shm or iwarp. The default is both.")
+      paramLabel = "SUITE",
+      description = "One of ${COMPLETION-CANDIDATES}. The default is all.")
   @Nullable Suite suite;
 
   @Option(

@@ -1,15 +1,22 @@
 package dev.verbena.cli;
 
 import dev.verbena.cli.bench.BenchCommand;
+import dev.verbena.cli.dat.DatCommands;
+import dev.verbena.cli.datagram.DatagramCommands;
 import dev.verbena.cli.inspect.DevicesCommand;
 import dev.verbena.cli.inspect.DoctorCommand;
+import dev.verbena.cli.rds.RdsCommands;
 import dev.verbena.cli.rping.RpingCommand;
+import dev.verbena.cli.sdp.SdpCommands;
 import dev.verbena.cli.support.Failures;
 import dev.verbena.cli.support.UsageException;
+import dev.verbena.cli.transport.TransportCommands;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -78,8 +85,16 @@ public final class Main {
   }
 
   private int execute(String[] arguments) {
-    return new CommandLine(this)
-        .setCaseInsensitiveEnumValuesAllowed(true)
+    CommandLine line = new CommandLine(this);
+    Stream.of(
+            DatagramCommands.all(),
+            TransportCommands.all(),
+            SdpCommands.all(),
+            RdsCommands.all(),
+            DatCommands.all())
+        .flatMap(List::stream)
+        .forEach(line::addSubcommand);
+    return line.setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false)
         .setParameterExceptionHandler((wrong, _) -> explainUsage(wrong))
         .setExecutionExceptionHandler((failure, command, _) -> explain(failure, command))

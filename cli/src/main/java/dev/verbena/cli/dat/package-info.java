@@ -1,0 +1,5 @@
+/** The DAT tools. */
+@NullMarked
+package dev.verbena.cli.dat;
+
+import org.jspecify.annotations.NullMarked;

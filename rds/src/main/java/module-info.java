@@ -1,0 +1,4 @@
+/** Reliable Datagram Sockets. */
+module dev.verbena.rds {
+  requires transitive dev.verbena.core;
+}

@@ -1,0 +1,4 @@
+/** Stream sockets over RDMA. */
+module dev.verbena.sdp {
+  requires transitive dev.verbena.core;
+}

@@ -1,0 +1,4 @@
+/** Messages and remote buffers, with callbacks. */
+module dev.verbena.transport {
+  requires transitive dev.verbena.core;
+}
