@@ -1,0 +1,173 @@
+package dev.verbena.ibverbs;
+
+import static dev.verbena.ibverbs.Constants.RDMA_CM_EVENT_ADDR_CHANGE;
+import static dev.verbena.ibverbs.Constants.RDMA_CM_EVENT_DEVICE_REMOVAL;
+
+import dev.verbena.core.Capability;
+import dev.verbena.core.Event;
+import dev.verbena.core.Limit;
+import dev.verbena.core.ListenOptions;
+import dev.verbena.core.RdmaException;
+import dev.verbena.core.spi.AbstractCompletionQueue;
+import dev.verbena.core.spi.AbstractConnection;
+import dev.verbena.core.spi.AbstractDevice;
+import dev.verbena.core.spi.AbstractDomain;
+import dev.verbena.core.spi.AbstractListener;
+import dev.verbena.core.spi.ConnectionSetup;
+import dev.verbena.core.spi.Failures;
+import dev.verbena.linux.Errno;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** One card, with a context, a connection manager channel and a thread of its own. */
+final class IbverbsDevice extends AbstractDevice {
+  private final Card card;
+  private final CmChannel manager;
+  private final EventLoop loop;
+  private final CardEvents events;
+  private final Watchman watchman;
+  private final AtomicBoolean lost = new AtomicBoolean();
+
+  private IbverbsDevice(Card card, CmChannel manager, EventLoop loop, Handle completionChannel) {
+    super(IbverbsProvider.NAME + ":" + card.name());
+    this.card = card;
+    this.manager = manager;
+    this.loop = loop;
+    watchman = new Watchman(loop);
+    events = new CardEvents(this, completionChannel);
+  }
+
+  /** Makes a device, which holds the card open itself. */
+  static IbverbsDevice open(Card card) {
+    try (CmChannel manager = new CmChannel();
+        Handle channel = CardEvents.newCompletionChannel(card)) {
+      EventLoop loop = new EventLoop();
+      try {
+        IbverbsDevice device = new IbverbsDevice(card, manager, loop, channel);
+        device.start(channel);
+        return device;
+      } catch (RuntimeException e) {
+        loop.close();
+        throw e;
+      }
+    }
+  }
+
+  private void start(Handle completionChannel) {
+    events.watch(loop);
+    loop.watch(
+        manager.descriptor(),
+        () -> {
+          // The card says why a connection broke, and the manager only that it did.
+          events.takeAsyncEvents();
+          manager.dispatch(this::observe);
+        });
+    loop.start("verbena-" + name(), watchman::run, completionChannel, manager.handle());
+  }
+
+  Card card() {
+    return card;
+  }
+
+  CmChannel manager() {
+    return manager;
+  }
+
+  EventLoop loop() {
+    return loop;
+  }
+
+  CardEvents events() {
+    return events;
+  }
+
+  Watchman watchman() {
+    return watchman;
+  }
+
+  boolean isLost() {
+    return lost.get();
+  }
+
+  /** Announces, once, that the card is gone, and ends every connection. */
+  void lose() {
+    if (!lost.getAndSet(true)) {
+      RdmaException cause = CallFailures.cardLost(card.name());
+      publish(Event.Kind.DEVICE_LOST, cause.problem());
+      watchman.forEach(connection -> connection.end(cause));
+    }
+  }
+
+  /** Binds an id to an address of this card, or to the wildcard. */
+  void bind(CmId id, InetSocketAddress address) {
+    InetAddress host = address.getAddress();
+    // The kernel would take a loopback address for the wildcard, and listen to the whole network.
+    int errno = host.isLoopbackAddress() ? Errno.EADDRNOTAVAIL : id.bind(address);
+    if (errno == Errno.EADDRNOTAVAIL
+        || errno == Errno.ENODEV
+        || (errno == 0 && !id.card().orElse(card.name()).equals(card.name()))) {
+      throw Failures.addressUnavailable(name(), host, Cards.addressesOf(card.name(), manager));
+    } else if (errno != 0) {
+      throw CmFailures.ofBinding(address, errno);
+    }
+  }
+
+  @Override
+  public boolean supports(Capability capability) {
+    return card.supports(capability);
+  }
+
+  @Override
+  public long limit(Limit limit) {
+    return card.limit(limit);
+  }
+
+  @Override
+  protected AbstractDomain createDomain() {
+    checkPresent();
+    return new IbverbsDomain(this);
+  }
+
+  @Override
+  protected AbstractCompletionQueue createCompletionQueue(int capacity) {
+    checkPresent();
+    return new IbverbsCompletionQueue(this, capacity);
+  }
+
+  @Override
+  protected AbstractConnection createConnection(ConnectionSetup setup) {
+    checkPresent();
+    IbverbsConnection connection = new IbverbsConnection(this, setup);
+    watchman.add(connection);
+    return connection;
+  }
+
+  @Override
+  protected AbstractListener createListener(InetSocketAddress address, ListenOptions options) {
+    checkPresent();
+    return new IbverbsListener(this, address, options);
+  }
+
+  @Override
+  protected void releaseDevice() {
+    loop.close();
+  }
+
+  private void checkPresent() {
+    if (isLost()) {
+      throw CallFailures.cardLost(card.name());
+    }
+  }
+
+  private void observe(CmEvent event) {
+    if (event.type() == RDMA_CM_EVENT_DEVICE_REMOVAL
+        && event.card().equals(Optional.of(card.name()))) {
+      lose();
+    } else if (event.type() == RDMA_CM_EVENT_ADDR_CHANGE) {
+      publish(
+          Event.Kind.ADDRESS_CHANGED, "An address of " + card.name() + " moved to another port");
+    }
+  }
+}

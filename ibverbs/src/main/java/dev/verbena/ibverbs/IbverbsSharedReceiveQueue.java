@@ -1,0 +1,185 @@
+package dev.verbena.ibverbs;
+
+import static dev.verbena.ibverbs.Constants.IBV_EVENT_SRQ_LIMIT_REACHED;
+import static dev.verbena.ibverbs.Constants.IBV_SRQ_LIMIT;
+
+import dev.verbena.core.Operation;
+import dev.verbena.core.spi.AbstractSharedReceiveQueue;
+import dev.verbena.core.spi.CompletionBatch;
+import dev.verbena.core.spi.Failures;
+import dev.verbena.core.spi.ReceiveRequest;
+import dev.verbena.ibverbs.Structs.IbvSrqAttr;
+import dev.verbena.ibverbs.Structs.IbvSrqInitAttr;
+import dev.verbena.linux.Errno;
+import java.util.stream.IntStream;
+
+/**
+ * A shared receive queue in C. Its receives complete in no order, on many completion queues, so
+ * their records are slots that pass from a free list to a connection's {@link Tap} and back.
+ */
+final class IbverbsSharedReceiveQueue extends AbstractSharedReceiveQueue {
+  private static final int NONE = -1;
+
+  private final IbverbsDevice device;
+  private final ProviderOps ops;
+  private final Handle handle;
+  private final Gate gate = new Gate();
+  private final WorkList list;
+  private final Records records;
+
+  /** For each slot, the next in the free list or in its tap. */
+  private final int[] links;
+
+  private int free;
+  private boolean released;
+
+  IbverbsSharedReceiveQueue(IbverbsDevice device, IbverbsDomain domain, int depth, int maxPieces) {
+    super(domain, depth, maxPieces);
+    this.device = device;
+    ops = device.card().ops();
+    list = ReceiveLane.newList(device.card(), depth, maxPieces);
+    records = new Records(depth);
+    links = IntStream.rangeClosed(1, depth).map(next -> next == depth ? NONE : next).toArray();
+    try (Scratch scratch = new Scratch()) {
+      long init = scratch.allocate(IbvSrqInitAttr.SIZE);
+      Memory.putInt(init + IbvSrqInitAttr.ATTR__MAX_WR, depth);
+      Memory.putInt(init + IbvSrqInitAttr.ATTR__MAX_SGE, maxPieces);
+      long srq = Call.IBV_CREATE_SRQ.pointer(domain.handle().address(), init);
+      if (srq < 0) {
+        throw CallFailures.ofQueue("a shared receive queue for " + depth, (int) -srq);
+      }
+      handle = new Handle(srq, Call.IBV_DESTROY_SRQ::attempt, domain.handle());
+    }
+    device.events().subscribe(handle, this::onCardEvent);
+  }
+
+  Handle handle() {
+    return handle;
+  }
+
+  CompletionSource newTap(IbverbsConnection connection) {
+    return new Tap(connection);
+  }
+
+  @Override
+  protected boolean postReceive(ReceiveRequest request) {
+    gate.lock();
+    try {
+      if (released) {
+        throw Failures.closed("shared receive queue");
+      }
+      int slot = free;
+      if (slot != NONE) {
+        free = links[slot];
+        records.open(slot, request.id(), Operation.RECEIVE, 0, false);
+        list.putPieces(request.pieces());
+        list.add(WorkId.of(WorkId.RECEIVE, slot));
+      }
+      if (slot == NONE || !request.isBatched()) {
+        submitBatch();
+      }
+      return slot != NONE;
+    } finally {
+      gate.unlock();
+    }
+  }
+
+  @Override
+  public void submitReceives() {
+    gate.lock();
+    try {
+      submitBatch();
+    } finally {
+      gate.unlock();
+    }
+  }
+
+  @Override
+  protected void setLowMark(int receives) {
+    try (Scratch scratch = new Scratch()) {
+      long attributes = scratch.allocate(IbvSrqAttr.SIZE);
+      Memory.putInt(attributes + IbvSrqAttr.SRQ_LIMIT, receives);
+      Call.IBV_MODIFY_SRQ.insist(
+          "set a shared receive queue's mark", handle.address(), attributes, IBV_SRQ_LIMIT);
+    }
+  }
+
+  @Override
+  protected void release() {
+    gate.lock();
+    released = true;
+    list.clear();
+    gate.unlock();
+    device.events().unsubscribe(handle);
+    handle.close();
+  }
+
+  private void submitBatch() {
+    if (!list.isEmpty()) {
+      int status = ops.postSharedReceive(handle.address(), list.seal(), list.refusedOut());
+      list.clear();
+      if (status != 0) {
+        throw Errno.failure("post to a shared receive queue", Math.abs(status));
+      }
+    }
+  }
+
+  private void onCardEvent(int type) {
+    if (type == IBV_EVENT_SRQ_LIMIT_REACHED) {
+      receivesLow();
+    }
+  }
+
+  /** The receives that one connection has used, in order, until they are polled. */
+  private final class Tap extends CompletionSource {
+    private final IbverbsConnection connection;
+    private int head = NONE;
+    private int tail = NONE;
+
+    Tap(IbverbsConnection connection) {
+      this.connection = connection;
+    }
+
+    @Override
+    void complete(long position, long completion) {
+      int slot = (int) position;
+      if (position >= links.length || records.isDone(slot)) {
+        return;
+      }
+      records.settle(slot, completion);
+      if (records.hasFailed(slot)) {
+        records.reportFailure(slot, connection);
+      }
+      links[slot] = NONE;
+      if (head == NONE) {
+        head = slot;
+      } else {
+        links[tail] = slot;
+      }
+      tail = slot;
+    }
+
+    @Override
+    boolean deliver(CompletionBatch batch) {
+      while (head != NONE && records.deliver(head, connection, batch)) {
+        int slot = head;
+        head = links[slot];
+        gate.lock();
+        links[slot] = free;
+        free = slot;
+        gate.unlock();
+      }
+      return head == NONE;
+    }
+
+    @Override
+    boolean hasUndelivered() {
+      return head != NONE;
+    }
+
+    @Override
+    void abandon() {
+      // The receives that it has not used belong to the other connections.
+    }
+  }
+}

@@ -1,0 +1,145 @@
+package dev.verbena.ibverbs;
+
+import dev.verbena.core.Operation;
+import dev.verbena.core.Status;
+import dev.verbena.core.spi.CompletionBatch;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+
+/**
+ * The requests of a send or receive queue, from their post until they are polled. It makes the
+ * promises that cards do not all keep: each completes once, in order, whatever the provider loses.
+ *
+ * <p>The posting thread moves {@code posted}. The holder of the completion queue's gate moves
+ * {@code settled}, before which all are finished, and {@code retired}, before which all are polled.
+ */
+final class Ledger extends CompletionSource {
+  private static final VarHandle POSTED = field("posted");
+  private static final VarHandle SETTLED = field("settled");
+  private static final VarHandle RETIRED = field("retired");
+
+  private final IbverbsConnection connection;
+  private final Records records;
+  private final int depth;
+  private final int mask;
+  private long posted;
+  private long settled;
+  private long retired;
+  private boolean failed;
+  private boolean abandoned;
+
+  Ledger(IbverbsConnection connection, int depth) {
+    this.connection = connection;
+    this.depth = depth;
+    mask = Integer.highestOneBit(2 * depth - 1) - 1;
+    records = new Records(mask + 1);
+  }
+
+  /** Returns the position of the next request. For the posting thread. */
+  long posted() {
+    return posted;
+  }
+
+  /** Returns the position of the first unfinished request. Any thread may call it. */
+  long settled() {
+    return (long) SETTLED.getAcquire(this);
+  }
+
+  boolean isFull() {
+    return posted - (long) RETIRED.getAcquire(this) == depth;
+  }
+
+  void append(long id, Operation operation, long length, boolean silent) {
+    records.open(slot(posted), id, operation, length, silent);
+    POSTED.setRelease(this, posted + 1);
+  }
+
+  /** Ends the latest request, which the card was not given. Needs the completion queue's gate. */
+  void withhold(Status status) {
+    if (abandoned) {
+      abandon();
+    } else if (status != Status.FLUSHED) {
+      records.settle(slot(posted - 1), status);
+      advance(posted);
+    }
+  }
+
+  @Override
+  void complete(long position, long completion) {
+    long end = (long) POSTED.getAcquire(this);
+    if (position < settled || position >= end || records.isDone(slot(position))) {
+      return;
+    }
+    // A card reports even an unsignalled request if it fails, so those passed over have worked.
+    // Reads are always signalled, because Soft-iWARP lets later requests overtake them.
+    for (long earlier = settled; earlier < position; earlier++) {
+      int slot = slot(earlier);
+      if (!records.isDone(slot)
+          && records.isSilent(slot)
+          && SendLane.mayGoUnsignalled(records.operation(slot))) {
+        records.settle(slot, Status.SUCCESS);
+      }
+    }
+    records.settle(slot(position), completion);
+    advance(end);
+  }
+
+  @Override
+  boolean deliver(CompletionBatch batch) {
+    long position = retired;
+    while (position < settled && records.deliver(slot(position), connection, batch)) {
+      position++;
+    }
+    RETIRED.setRelease(this, position);
+    return position == settled;
+  }
+
+  @Override
+  boolean hasUndelivered() {
+    return retired != settled;
+  }
+
+  @Override
+  void abandon() {
+    abandoned = true;
+    long end = (long) POSTED.getAcquire(this);
+    for (long position = settled; position < end; position++) {
+      if (!records.isDone(slot(position))) {
+        records.settle(slot(position), Status.FLUSHED);
+      }
+    }
+    advance(end);
+  }
+
+  private void advance(long end) {
+    long position = settled;
+    for (; position < end && records.isDone(slot(position)); position++) {
+      if (failed || records.hasFailed(slot(position))) {
+        passFailure(slot(position));
+      }
+    }
+    SETTLED.setRelease(this, position);
+  }
+
+  private void passFailure(int slot) {
+    failed = true;
+    if (records.hasFailed(slot)) {
+      records.reportFailure(slot, connection);
+    } else {
+      // It overtook one that failed, and its success would claim that of all before it.
+      records.settle(slot, Status.FLUSHED);
+    }
+  }
+
+  private int slot(long position) {
+    return (int) position & mask;
+  }
+
+  private static VarHandle field(String name) {
+    try {
+      return MethodHandles.lookup().findVarHandle(Ledger.class, name, long.class);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError(name, e);
+    }
+  }
+}

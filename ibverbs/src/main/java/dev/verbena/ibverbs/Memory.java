@@ -1,0 +1,53 @@
+package dev.verbena.ibverbs;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
+
+/**
+ * Native memory by address. Nothing is checked, so whoever uses an address must keep its memory
+ * alive; in return an access compiles to one instruction, and a pointer is no object.
+ */
+final class Memory {
+  private static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
+  private Memory() {}
+
+  static long getLong(long address) {
+    return ALL.get(JAVA_LONG_UNALIGNED, address);
+  }
+
+  static int getInt(long address) {
+    return ALL.get(JAVA_INT_UNALIGNED, address);
+  }
+
+  static int getUnsignedByte(long address) {
+    return Byte.toUnsignedInt(ALL.get(JAVA_BYTE, address));
+  }
+
+  static byte[] getBytes(long address, int length) {
+    return ALL.asSlice(address, length).toArray(JAVA_BYTE);
+  }
+
+  static String getString(long address) {
+    return ALL.getString(address);
+  }
+
+  static void putLong(long address, long value) {
+    ALL.set(JAVA_LONG_UNALIGNED, address, value);
+  }
+
+  static void putInt(long address, int value) {
+    ALL.set(JAVA_INT_UNALIGNED, address, value);
+  }
+
+  static void putByte(long address, int value) {
+    ALL.set(JAVA_BYTE, address, (byte) value);
+  }
+
+  static void put(long address, MemorySegment source, long offset, long length) {
+    MemorySegment.copy(source, offset, ALL, address, length);
+  }
+}

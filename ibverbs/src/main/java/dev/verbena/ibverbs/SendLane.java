@@ -1,0 +1,240 @@
+package dev.verbena.ibverbs;
+
+import static dev.verbena.ibverbs.Constants.IBV_SEND_FENCE;
+import static dev.verbena.ibverbs.Constants.IBV_SEND_INLINE;
+import static dev.verbena.ibverbs.Constants.IBV_SEND_SIGNALED;
+import static dev.verbena.ibverbs.Constants.IBV_SEND_SOLICITED;
+import static dev.verbena.ibverbs.Constants.IBV_WR_ATOMIC_CMP_AND_SWP;
+import static dev.verbena.ibverbs.Constants.IBV_WR_ATOMIC_FETCH_AND_ADD;
+import static dev.verbena.ibverbs.Constants.IBV_WR_RDMA_READ;
+import static dev.verbena.ibverbs.Constants.IBV_WR_RDMA_WRITE;
+import static dev.verbena.ibverbs.Constants.IBV_WR_RDMA_WRITE_WITH_IMM;
+import static dev.verbena.ibverbs.Constants.IBV_WR_SEND;
+import static dev.verbena.ibverbs.Constants.IBV_WR_SEND_WITH_IMM;
+import static dev.verbena.ibverbs.Constants.IBV_WR_SEND_WITH_INV;
+
+import dev.verbena.core.ConnectionOptions;
+import dev.verbena.core.Limit;
+import dev.verbena.core.Operation;
+import dev.verbena.core.Status;
+import dev.verbena.core.spi.Pieces;
+import dev.verbena.core.spi.SendRequest;
+import dev.verbena.ibverbs.Structs.IbvSendWr;
+
+/**
+ * Posts to a queue pair's send queue. Requests made while the connection is being set up wait here.
+ *
+ * <p>A card frees an unsignalled request's place only with a later completion. So the last request
+ * of each batch is signalled whatever the user asked, and the ledger keeps quiet about it.
+ */
+final class SendLane extends Lane {
+  private final ProviderOps ops;
+  private final Watchman watchman;
+  private final long qp;
+  private final boolean iwarp;
+  private boolean started;
+
+  /** The position after the last request in the list. */
+  private long listedUpTo;
+
+  // What the watchman saw on its last round.
+  private long seenSubmitted;
+  private long seenSettled;
+
+  SendLane(
+      IbverbsDevice device,
+      IbverbsConnection connection,
+      IbverbsCompletionQueue completions,
+      long qp) {
+    super(
+        connection,
+        completions,
+        connection.options().sendDepth(),
+        newList(device, connection.options()));
+    this.qp = qp;
+    ops = device.card().ops();
+    watchman = device.watchman();
+    iwarp = device.card().isIwarp();
+  }
+
+  static boolean mayGoUnsignalled(Operation operation) {
+    return operation == Operation.SEND || operation == Operation.WRITE;
+  }
+
+  /** Lets requests through to the card, now that the connection is established. */
+  void start() {
+    gate.lock();
+    try {
+      started = true;
+      submitBatch();
+    } finally {
+      gate.unlock();
+    }
+  }
+
+  boolean post(SendRequest request) {
+    gate.lock();
+    try {
+      if (ledger.isFull()) {
+        submitBatch();
+        return false;
+      }
+      Status fault = stopped ? Status.FLUSHED : faultOf(request);
+      if (fault == Status.SUCCESS) {
+        encode(request);
+        list.add(WorkId.of(WorkId.SEND, ledger.posted()));
+        record(request);
+        listedUpTo = ledger.posted();
+        if (!request.has(SendRequest.BATCHED)) {
+          submitBatch();
+        }
+        return true;
+      }
+      submitBatch();
+      stopped = true;
+      record(request);
+      completions.withhold(ledger, fault);
+    } finally {
+      gate.unlock();
+    }
+    completions.wakeFor(ledger);
+    return true;
+  }
+
+  /** Posts a request that the ledger does not keep, and returns whether the card took it. */
+  boolean postAside(long request) {
+    gate.lock();
+    try {
+      submitBatch();
+      if (stopped) {
+        return false;
+      }
+      int status = ops.postSend(qp, request, list.refusedOut());
+      if (status != 0) {
+        refused(status);
+      }
+      return status == 0;
+    } finally {
+      gate.unlock();
+    }
+  }
+
+  /**
+   * Looks for failures if nothing has finished since the last call, and returns whether the queue
+   * is in use. For the watchman.
+   */
+  boolean inspect() {
+    long settled = ledger.settled();
+    if (settled != seenSettled) {
+      seenSettled = settled;
+      return true;
+    }
+    gate.lock();
+    long given = submitted;
+    gate.unlock();
+    if (settled < given && given == seenSubmitted) {
+      completions.collect();
+    }
+    seenSubmitted = given;
+    return settled < given;
+  }
+
+  @Override
+  void submitBatch() {
+    if (started && !list.isEmpty()) {
+      long flags = list.last() + IbvSendWr.SEND_FLAGS;
+      Memory.putInt(flags, Memory.getInt(flags) | IBV_SEND_SIGNALED);
+      submitted(ops.postSend(qp, list.seal(), list.refusedOut()), listedUpTo);
+      watchman.alert();
+    }
+  }
+
+  private void record(SendRequest request) {
+    ledger.append(
+        request.id(), request.operation(), request.length(), request.has(SendRequest.UNSIGNALLED));
+  }
+
+  /** Finds the faults that cards disagree on, or that one could miss once a key is reused. */
+  private static Status faultOf(SendRequest request) {
+    Pieces pieces = request.pieces();
+    for (int i = 0; i < pieces.count(); i++) {
+      if (pieces.region(i).isClosed()) {
+        return Status.LOCAL_PROTECTION_ERROR;
+      }
+    }
+    boolean atomic =
+        request.operation() == Operation.COMPARE_AND_SWAP
+            || request.operation() == Operation.FETCH_AND_ADD;
+    return atomic && request.remoteAddress() % Long.BYTES != 0
+        ? Status.REMOTE_INVALID_REQUEST
+        : Status.SUCCESS;
+  }
+
+  private void encode(SendRequest request) {
+    long work = list.next();
+    Operation operation = request.operation();
+    int flags =
+        (request.has(SendRequest.UNSIGNALLED) && mayGoUnsignalled(operation)
+                ? 0
+                : IBV_SEND_SIGNALED)
+            | (request.has(SendRequest.FENCED) ? IBV_SEND_FENCE : 0)
+            | (request.has(SendRequest.SOLICITED) ? IBV_SEND_SOLICITED : 0);
+    if (request.has(SendRequest.INLINE) && request.length() != 0) {
+      list.putInline(request.inlineMemory(), request.inlineOffset(), request.length());
+      flags |= IBV_SEND_INLINE;
+    } else {
+      list.putPieces(request.pieces());
+    }
+    Memory.putInt(work + IbvSendWr.SEND_FLAGS, flags);
+    Memory.putInt(work + IbvSendWr.OPCODE, encodeOperation(work, request));
+  }
+
+  /** Writes the fields that depend on the operation, and returns its code. */
+  private int encodeOperation(long work, SendRequest request) {
+    Operation operation = request.operation();
+    boolean immediate = request.has(SendRequest.IMMEDIATE);
+    if (immediate) {
+      Memory.putInt(work + IbvSendWr.IMM_DATA, Integer.reverseBytes(request.tag()));
+    }
+    if (operation == Operation.SEND) {
+      if (request.has(SendRequest.INVALIDATE)) {
+        Memory.putInt(work + IbvSendWr.INVALIDATE_RKEY, request.tag());
+        // Soft-iWARP's provider looks for the key here.
+        Memory.putInt(work + IbvSendWr.WR__RDMA__RKEY, request.tag());
+        return IBV_WR_SEND_WITH_INV;
+      }
+      return immediate ? IBV_WR_SEND_WITH_IMM : IBV_WR_SEND;
+    } else if (operation != Operation.WRITE && operation != Operation.READ) {
+      return encodeAtomic(work, request);
+    }
+    Memory.putLong(work + IbvSendWr.WR__RDMA__REMOTE_ADDR, request.remoteAddress());
+    Memory.putInt(work + IbvSendWr.WR__RDMA__RKEY, request.remoteKey());
+    if (operation == Operation.WRITE) {
+      return immediate ? IBV_WR_RDMA_WRITE_WITH_IMM : IBV_WR_RDMA_WRITE;
+    }
+    if (iwarp && request.length() == 0) {
+      // An iWARP read names its one piece on the wire, however empty.
+      list.putOnlyPiece(0, 0);
+    }
+    return IBV_WR_RDMA_READ;
+  }
+
+  private static int encodeAtomic(long work, SendRequest request) {
+    boolean swaps = request.operation() == Operation.COMPARE_AND_SWAP;
+    Memory.putLong(work + IbvSendWr.WR__ATOMIC__REMOTE_ADDR, request.remoteAddress());
+    Memory.putInt(work + IbvSendWr.WR__ATOMIC__RKEY, request.remoteKey());
+    Memory.putLong(
+        work + IbvSendWr.WR__ATOMIC__COMPARE_ADD, swaps ? request.expected() : request.operand());
+    Memory.putLong(work + IbvSendWr.WR__ATOMIC__SWAP, swaps ? request.operand() : 0);
+    return swaps ? IBV_WR_ATOMIC_CMP_AND_SWP : IBV_WR_ATOMIC_FETCH_AND_ADD;
+  }
+
+  private static WorkList newList(IbverbsDevice device, ConnectionOptions options) {
+    return new WorkList(
+        options.sendDepth(),
+        IbvSendWr.SIZE,
+        options.maxPieces(),
+        options.maxInline(),
+        device.limit(Limit.MESSAGE_SIZE));
+  }
+}

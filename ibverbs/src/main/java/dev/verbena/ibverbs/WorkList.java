@@ -1,0 +1,108 @@
+package dev.verbena.ibverbs;
+
+import dev.verbena.core.spi.Pieces;
+import dev.verbena.ibverbs.Structs.IbvRecvWr;
+import dev.verbena.ibverbs.Structs.IbvSge;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * A chain of work requests in C, laid out and linked once, that grows until it is handed to the
+ * card in one call. Each is followed by its scatter/gather list and the room for its inline data.
+ *
+ * <p>Sends and receives start with the same four fields, so one layout serves both.
+ */
+final class WorkList {
+  private static final int CACHE_LINE = 64;
+
+  private final MemorySegment memory;
+  private final long first;
+  private final int headerBytes;
+  private final int inlineOffset;
+  private final int stride;
+  private final long maxMessage;
+  private long next;
+
+  WorkList(int capacity, int headerBytes, int maxPieces, int inlineBytes, long maxMessage) {
+    this.headerBytes = headerBytes;
+    this.maxMessage = maxMessage;
+    inlineOffset = headerBytes + maxPieces * IbvSge.SIZE;
+    stride = Math.ceilDiv(inlineOffset + inlineBytes, Long.BYTES) * Long.BYTES;
+    memory = Arena.ofAuto().allocate(CACHE_LINE + (long) capacity * stride, CACHE_LINE);
+    first = memory.address() + CACHE_LINE;
+    next = first;
+    for (long request = first; request < first + (long) capacity * stride; request += stride) {
+      Memory.putLong(request + IbvRecvWr.NEXT, request + stride);
+      Memory.putLong(request + IbvRecvWr.SG_LIST, request + headerBytes);
+    }
+  }
+
+  boolean isEmpty() {
+    return next == first;
+  }
+
+  /** Returns the request to fill in. It joins the chain only with {@link #add}. */
+  long next() {
+    return next;
+  }
+
+  long last() {
+    return next - stride;
+  }
+
+  /** Returns where the provider writes which request it refused. */
+  long refusedOut() {
+    return memory.address();
+  }
+
+  void putPieces(Pieces pieces) {
+    int count = 0;
+    long room = maxMessage;
+    for (int i = 0; i < pieces.count(); i++) {
+      // A receive can be larger than C's 32 bits, and some cards read a length of 0 as 2 GiB.
+      long length = Math.min(pieces.length(i), room);
+      if (length != 0) {
+        IbverbsRegion region = (IbverbsRegion) pieces.region(i);
+        putPiece(count++, region.cardAddress() + pieces.offset(i), length, region.localKey());
+        room -= length;
+      }
+    }
+    Memory.putInt(next + IbvRecvWr.NUM_SGE, count);
+  }
+
+  /** Copies data to where C can read it, as the request's one piece. */
+  void putInline(MemorySegment source, long offset, long length) {
+    Memory.put(next + inlineOffset, source, offset, length);
+    putOnlyPiece(next + inlineOffset, length);
+  }
+
+  void putOnlyPiece(long address, long length) {
+    putPiece(0, address, length, 0);
+    Memory.putInt(next + IbvRecvWr.NUM_SGE, 1);
+  }
+
+  void add(long workId) {
+    Memory.putLong(next + IbvRecvWr.WR_ID, workId);
+    next += stride;
+  }
+
+  /** Ends the chain, which must not be empty, and returns its start. Then {@link #clear} it. */
+  long seal() {
+    Memory.putLong(last() + IbvRecvWr.NEXT, 0);
+    return first;
+  }
+
+  void clear() {
+    if (!isEmpty()) {
+      Memory.putLong(last() + IbvRecvWr.NEXT, next);
+      next = first;
+    }
+  }
+
+  private void putPiece(int index, long address, long length, int key) {
+    long piece = next + headerBytes + (long) index * IbvSge.SIZE;
+    Memory.putLong(piece + IbvSge.ADDR, address);
+    Memory.putInt(piece + IbvSge.LENGTH, (int) length);
+    Memory.putInt(piece + IbvSge.LKEY, key);
+  }
+}
