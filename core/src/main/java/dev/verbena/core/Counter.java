@@ -30,6 +30,10 @@ public enum Counter {
   RECEIVER_NOT_READY,
   /** Bytes of bulk data that took a slower way, with an extra copy. */
   BYTES_STAGED,
+  /** Packets sent again because they, or the answers to them, seemed lost. */
+  PACKETS_RESENT,
+  /** Packets dropped for a bad CRC, key, queue pair, source or shape. Only the device counts. */
+  PACKETS_DROPPED,
   /** System calls made to wake a sleeping peer. */
   WAKEUPS
 }

@@ -54,6 +54,11 @@ public abstract class AbstractDevice extends Resource implements Device {
   /** Frees the device, once all of its resources have closed. */
   protected abstract void releaseDevice();
 
+  /** Returns the part of a total that belongs to no queue pair. */
+  protected long ownCount(Counter counter) {
+    return 0;
+  }
+
   /** Tells subscribers of an event that concerns the whole device. Any thread may call it. */
   public final void publish(Event.Kind kind, String description) {
     events.publish(kind, description, null, null);
@@ -130,7 +135,7 @@ public abstract class AbstractDevice extends Resource implements Device {
   @Override
   public final long count(Counter counter) {
     synchronized (retiredCounts) {
-      long total = retiredCounts[counter.ordinal()];
+      long total = retiredCounts[counter.ordinal()] + ownCount(counter);
       for (AbstractQueuePair queuePair : queuePairs) {
         total += queuePair.count(counter);
       }

@@ -1,0 +1,92 @@
+package dev.verbena.linux;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.MemorySegment;
+
+/** Takes several UDP messages in one system call. For one thread at a time; allocates nothing. */
+public final class UdpReceiver extends UdpMessages {
+  private static final int MESSAGE_BYTES = 1 << 16;
+  private static final int MSG_ERRQUEUE = 0x2000;
+
+  private int used;
+
+  public UdpReceiver(int messages) {
+    super(messages, messages * MESSAGE_BYTES);
+    for (int i = 0; i < messages; i++) {
+      setBuffer(i, offset(i), MESSAGE_BYTES);
+    }
+    used = messages;
+  }
+
+  /** Returns the memory that messages arrive in. */
+  public MemorySegment data() {
+    return data;
+  }
+
+  /** Returns how many messages were waiting, or a negated error number. */
+  public int receive(int fd) {
+    return receive(fd, 0);
+  }
+
+  /** As {@link #receive}, for what came back by ICMP. The address is the one it was sent to. */
+  public int receiveErrors(int fd) {
+    return receive(fd, MSG_ERRQUEUE);
+  }
+
+  public int offset(int index) {
+    return index * MESSAGE_BYTES;
+  }
+
+  public int length(int index) {
+    return headers.get(JAVA_INT, header(index) + MESSAGE_LENGTH);
+  }
+
+  /** Returns the size of the packets that a message was joined from. The last may be shorter. */
+  public int segment(int index) {
+    int segment = control(index, UdpSocket.SOL_UDP, UdpSocket.UDP_GRO);
+    return segment > 0 ? segment : length(index);
+  }
+
+  /** Returns why a message from {@link #receiveErrors} came back. */
+  public int errno(int index) {
+    return Math.max(
+        control(index, UdpSocket.SOL_IP, UdpSocket.IP_RECVERR),
+        control(index, UdpSocket.SOL_IPV6, UdpSocket.IPV6_RECVERR));
+  }
+
+  /** Returns the first half of the sender's address, with IPv4 as ::ffff:a.b.c.d. */
+  public long addressHigh(int index) {
+    return SocketName.high(headers, name(index));
+  }
+
+  public long addressLow(int index) {
+    return SocketName.low(headers, name(index));
+  }
+
+  public int port(int index) {
+    return SocketName.port(headers, name(index));
+  }
+
+  /** Returns the first 32 bits of a message's control data of some kind, or -1 if it has none. */
+  public int control(int index, int level, int type) {
+    long end = control(index) + headers.get(JAVA_LONG, header(index) + CONTROL_LENGTH);
+    for (long at = control(index); at + CONTROL_HEADER < end; ) {
+      if (headers.get(JAVA_INT, at + 8) == level && headers.get(JAVA_INT, at + 12) == type) {
+        return headers.get(JAVA_INT, at + CONTROL_HEADER);
+      }
+      at += (headers.get(JAVA_LONG, at) + 7) & ~7;
+    }
+    return -1;
+  }
+
+  private int receive(int fd, int flags) {
+    for (int i = 0; i < used; i++) {
+      headers.set(JAVA_INT, header(i) + NAME_LENGTH, SocketName.BYTES);
+      headers.set(JAVA_LONG, header(i) + CONTROL_LENGTH, CONTROL_BYTES);
+    }
+    used = call(Syscall.RECVMMSG, fd, 0, capacity, flags);
+    return used;
+  }
+}

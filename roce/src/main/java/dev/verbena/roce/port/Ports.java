@@ -1,0 +1,82 @@
+package dev.verbena.roce.port;
+
+import dev.verbena.core.RdmaException;
+import dev.verbena.core.RdmaException.Reason;
+import dev.verbena.soft.LocalAddresses;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** A device's ports. Each opens when it is first needed, and stays until the device closes. */
+public final class Ports {
+  private final Sockets sockets;
+  private final Settings settings;
+  private final Map<InetAddress, Lease> standard = new HashMap<>();
+  private final Map<InetAddress, Lease> spare = new HashMap<>();
+  private final List<Lease> all = new CopyOnWriteArrayList<>();
+
+  public Ports(Sockets sockets, Settings settings) {
+    this.sockets = sockets;
+    this.settings = settings;
+  }
+
+  /** Returns the port at which peers reach a local address, which is not the wildcard. */
+  public synchronized Lease at(InetAddress local) {
+    Routes.checkLocal(local);
+    return standard.computeIfAbsent(local, _ -> lease(OpenPorts.standard(local, settings)));
+  }
+
+  /** Returns the port at a local address, or for the wildcard, those at all of them. */
+  public List<Lease> allAt(InetAddress local) {
+    if (!local.isAnyLocalAddress()) {
+      return List.of(at(local));
+    }
+    List<Lease> leases = new ArrayList<>();
+    for (InetAddress address : LocalAddresses.all()) {
+      try {
+        leases.add(at(address));
+      } catch (RdmaException e) {
+        // An IPv6 address is listed before it can be used.
+        if (e.reason() != Reason.ADDRESS_UNAVAILABLE) {
+          throw e;
+        }
+      }
+    }
+    return leases;
+  }
+
+  /**
+   * Returns the port from which to call a peer. If the peer may be another process at this very
+   * address, the standard UDP port is left to it; see {@link Port#replyPort}.
+   */
+  public synchronized Lease toward(InetAddress local, InetAddress peer) {
+    if (!local.isLoopbackAddress() && !local.equals(peer)) {
+      return at(local);
+    }
+    Routes.checkLocal(local);
+    return spare.computeIfAbsent(local, _ -> lease(OpenPorts.spare(local, settings)));
+  }
+
+  /** Returns how many packets the ports have dropped while this device used them. */
+  public long dropped() {
+    return all.stream().mapToLong(Lease::dropped).sum();
+  }
+
+  public void close() {
+    all.forEach(Lease::release);
+  }
+
+  private Lease lease(Port port) {
+    try {
+      Lease lease = new Lease(port, sockets);
+      all.add(lease);
+      return lease;
+    } catch (RdmaException e) {
+      OpenPorts.release(port);
+      throw e;
+    }
+  }
+}
