@@ -49,6 +49,12 @@ public final class ShmProvider implements DeviceProvider {
   }
 
   @Override
+  public int rankAmongOthers(InetAddress address) {
+    boolean here = address.isAnyLocalAddress() || LocalAddresses.contains(address);
+    return here ? rank(InetAddress.getLoopbackAddress()) : 0;
+  }
+
+  @Override
   public Device open(String instance, DeviceOptions options) {
     Providers.checkNoInstance(name(), instance);
     Optional<RdmaException> failure = Platform.probe(name());

@@ -25,6 +25,11 @@ public interface DeviceProvider {
    */
   int rank(InetAddress address);
 
+  /** As {@link #rank}, where other devices are used too, so that serving some peers is enough. */
+  default int rankAmongOthers(InetAddress address) {
+    return rank(address);
+  }
+
   /**
    * Opens a device.
    *

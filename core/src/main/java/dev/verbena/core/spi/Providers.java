@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** Finds the installed kinds of device. */
 public final class Providers {
@@ -41,12 +42,33 @@ public final class Providers {
       }
     }
     if (best == null) {
-      throw new RdmaException(
-          Reason.UNREACHABLE,
-          "None of the installed devices " + names() + " serves " + address.getHostAddress(),
-          "Add dev.verbena:verbena-iwarp, which works wherever TCP does.");
+      throw noneServes(address);
     }
     return best.name();
+  }
+
+  /** Names the devices to try for an address, best first. The wildcard gets every card. */
+  public static List<String> namesFor(InetAddress address) {
+    record Ranked(DeviceProvider provider, int rank) {}
+    return installed().stream()
+        .map(provider -> new Ranked(provider, provider.rankAmongOthers(address)))
+        .filter(ranked -> ranked.rank > 0)
+        .sorted(Comparator.comparingInt(Ranked::rank).reversed())
+        .map(Ranked::provider)
+        .flatMap(
+            provider ->
+                address.isAnyLocalAddress()
+                    ? provider.list().stream().map(DeviceInfo::name)
+                    : Stream.of(provider.name()))
+        .toList();
+  }
+
+  /** Says that no installed device serves an address. */
+  public static RdmaException noneServes(InetAddress address) {
+    return new RdmaException(
+        Reason.UNREACHABLE,
+        "None of the installed devices " + names() + " serves " + address.getHostAddress(),
+        "Add dev.verbena:verbena-iwarp, which works wherever TCP does.");
   }
 
   /** Implements {@link Device#list}. */
