@@ -113,6 +113,14 @@ abstract class Driver {
     }
   }
 
+  /** Waits until a thread that holds the lock now has left it. */
+  final void awaitHolder() {
+    if (lock.seemsHeld()) {
+      enter();
+      leave();
+    }
+  }
+
   final void wake() {
     device.progress().wake(this);
   }
@@ -136,6 +144,7 @@ abstract class Driver {
   final void run(Runnable announce) {
     if (stage == SETTING_UP) {
       stage = RUNNING;
+      domain().drivers().add(this);
       announce.run();
       volunteer();
       if (sends.hasUnstarted()) {
@@ -231,6 +240,7 @@ abstract class Driver {
       stage = RELEASED;
       sendFeed.retire();
       receiveFeed.retire();
+      domain().drivers().remove(this);
     } finally {
       leave();
     }
@@ -353,6 +363,10 @@ abstract class Driver {
       volunteer();
       ended(cause);
     }
+  }
+
+  private SoftDomain domain() {
+    return (SoftDomain) owner.domain();
   }
 
   private void attend(Feed feed) {

@@ -125,6 +125,9 @@ public final class Progress {
     try {
       while (!isStopping()) {
         try {
+          // Nothing stops this thread by an interrupt, and a stray one would end every wait at
+          // once.
+          Thread.interrupted();
           poller.await(planSleep());
           runTimers();
           tick();

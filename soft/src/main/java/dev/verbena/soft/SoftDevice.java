@@ -94,6 +94,13 @@ public abstract class SoftDevice extends AbstractDevice {
     progress.stop();
   }
 
+  /** Makes {@link BiasedLock#seemsHeld} true of every lock taken before the call and still held. */
+  final void fenceAllThreads() {
+    if (fenceAllThreads != null) {
+      fenceAllThreads.run();
+    }
+  }
+
   final BiasedLock newLock() {
     return new BiasedLock(fenceAllThreads);
   }

@@ -6,10 +6,12 @@ import dev.verbena.core.spi.AbstractRegion;
 import dev.verbena.core.spi.AbstractSharedReceiveQueue;
 import java.lang.foreign.MemorySegment;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** A software device's protection domain: an identity that keys and connections compare. */
 public final class SoftDomain extends AbstractDomain {
   private final SoftDevice device;
+  private final Set<Driver> drivers = ConcurrentHashMap.newKeySet();
 
   SoftDomain(SoftDevice device) {
     super(device);
@@ -18,6 +20,19 @@ public final class SoftDomain extends AbstractDomain {
 
   KeyTable keys() {
     return device.keys();
+  }
+
+  /** Returns those whose queue pairs have started, and so may touch this domain's regions. */
+  Set<Driver> drivers() {
+    return drivers;
+  }
+
+  /** Follows a region's closing: waits out the accesses that began before it. */
+  void awaitAccesses() {
+    if (!drivers.isEmpty()) {
+      device.fenceAllThreads();
+      drivers.forEach(Driver::awaitHolder);
+    }
   }
 
   @Override

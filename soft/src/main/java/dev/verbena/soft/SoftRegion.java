@@ -7,29 +7,28 @@ import dev.verbena.core.spi.AbstractRegion;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A software device's region. Its memory can be closed at any moment, by its owner or with the
  * region, so every access here reports failure as a value.
  *
- * <p>Allocated memory is guarded by its own shared arena, which costs an access nothing. Memory
- * that the user brought outlives the region, so accesses are counted and the close waits for them.
+ * <p>The memory may be touched only under the lock of a queue pair of the domain, after seeing the
+ * region open. A close waits for whoever holds such a lock, so an access pays nothing for safety.
  */
 public class SoftRegion extends AbstractRegion {
-  private static final int CLOSING = Integer.MIN_VALUE;
+  private final SoftDomain domain;
 
   private final KeyTable keys;
   private final Key key;
   private final @Nullable Arena arena;
-  private final AtomicInteger users = new AtomicInteger();
 
   /** Registers memory. The region closes the arena, if it is given one. */
   @SuppressWarnings("this-escape") // No peer can know the key before the constructor returns.
   public SoftRegion(
       SoftDomain domain, MemorySegment memory, @Nullable Arena arena, Set<Access> access) {
     super(domain, memory, access);
+    this.domain = domain;
     this.arena = arena;
     keys = domain.keys();
     key = new Key(this, 0, memory.byteSize(), access, null);
@@ -39,27 +38,6 @@ public class SoftRegion extends AbstractRegion {
   @Override
   public final int remoteKey() {
     return key.value;
-  }
-
-  /**
-   * Starts a short, non-blocking access, or returns false if the region is closed. The access can
-   * still throw {@link IllegalStateException}. Follow a true with {@link #exit}.
-   */
-  public final boolean enter() {
-    if (arena != null) {
-      return !isClosed();
-    }
-    if (users.getAndIncrement() < 0) {
-      users.getAndDecrement();
-      return false;
-    }
-    return true;
-  }
-
-  public final void exit() {
-    if (arena == null) {
-      users.getAndDecrement();
-    }
   }
 
   /** Copies bytes out of the region, or returns false if its memory is gone. */
@@ -83,17 +61,16 @@ public class SoftRegion extends AbstractRegion {
    */
   public final boolean atomic(
       long offset, boolean swap, long expected, long operand, MemorySegment result, long at) {
-    if (!enter()) {
+    if (isClosed()) {
       return false;
     }
+    boolean interrupted = hadInterrupt();
     try {
       long found = Transfers.atomic(memory(), offset, swap, expected, operand);
       result.set(JAVA_LONG_UNALIGNED, at, found);
       return true;
     } catch (IllegalStateException | InternalError gone) {
-      return false;
-    } finally {
-      exit();
+      return lost(interrupted);
     }
   }
 
@@ -104,8 +81,8 @@ public class SoftRegion extends AbstractRegion {
   protected final void release() {
     keys.remove(key);
     revoke();
-    users.getAndAdd(CLOSING);
-    for (int round = 0; users.get() != CLOSING || !free(); ) {
+    domain.awaitAccesses();
+    for (int round = 0; !free(); ) {
       round = Backoff.pause(round);
     }
   }
@@ -122,18 +99,31 @@ public class SoftRegion extends AbstractRegion {
     }
   }
 
+  private boolean hadInterrupt() {
+    return arena != null || Thread.currentThread().isInterrupted();
+  }
+
+  /**
+   * The user closed the arena or cut a mapped file short. Closing an arena stops a thread that is
+   * using it by interrupting it, which that thread's own code must not see.
+   */
+  private static boolean lost(boolean hadInterrupt) {
+    if (!hadInterrupt) {
+      Thread.interrupted();
+    }
+    return false;
+  }
+
   private boolean copy(MemorySegment from, long at, MemorySegment to, long toOffset, long length) {
-    if (!enter()) {
+    if (isClosed()) {
       return false;
     }
+    boolean interrupted = hadInterrupt();
     try {
       Transfers.copy(from, at, to, toOffset, length);
       return true;
     } catch (IllegalStateException | InternalError gone) {
-      // The arena was closed, or a mapped file was cut short.
-      return false;
-    } finally {
-      exit();
+      return lost(interrupted);
     }
   }
 }

@@ -17,7 +17,6 @@ import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -28,8 +27,7 @@ public abstract class AbstractDevice extends Resource implements Device {
   private final String name;
   private final EventHub events = new EventHub();
   private final Set<AbstractConnectionRequest> unanswered = ConcurrentHashMap.newKeySet();
-  private final Set<AbstractQueuePair> queuePairs = new HashSet<>();
-  private final long[] retiredCounts = new long[Counter.values().length];
+  private final Totals totals = new Totals();
   private volatile @Nullable AbstractDomain ownDomain;
 
   protected AbstractDevice(String name) {
@@ -134,13 +132,7 @@ public abstract class AbstractDevice extends Resource implements Device {
 
   @Override
   public final long count(Counter counter) {
-    synchronized (retiredCounts) {
-      long total = retiredCounts[counter.ordinal()] + ownCount(counter);
-      for (AbstractQueuePair queuePair : queuePairs) {
-        total += queuePair.count(counter);
-      }
-      return total;
-    }
+    return totals.get(counter) + ownCount(counter);
   }
 
   @Override
@@ -208,15 +200,6 @@ public abstract class AbstractDevice extends Resource implements Device {
     return domain == ownDomain;
   }
 
-  final void retire(AbstractQueuePair queuePair) {
-    synchronized (retiredCounts) {
-      queuePairs.remove(queuePair);
-      for (Counter counter : Counter.values()) {
-        retiredCounts[counter.ordinal()] += queuePair.count(counter);
-      }
-    }
-  }
-
   private <T extends AbstractQueuePair> T newQueuePair(
       ConnectionOptions options, Function<ConnectionSetup, T> factory) {
     return whileOpen(
@@ -224,9 +207,7 @@ public abstract class AbstractDevice extends Resource implements Device {
           ConnectionSetup setup = ConnectionSetup.reserve(this, options);
           try {
             T queuePair = make(() -> factory.apply(setup), setup.needs());
-            synchronized (retiredCounts) {
-              queuePairs.add(queuePair);
-            }
+            totals.add(queuePair);
             return queuePair;
           } catch (RuntimeException | Error e) {
             setup.giveBack();

@@ -99,7 +99,7 @@ public abstract class AbstractQueuePair extends Resource implements QueuePair {
 
   @Override
   final void afterRelease() {
-    setup.device().retire(this);
+
     setup.giveBack();
   }
 }
