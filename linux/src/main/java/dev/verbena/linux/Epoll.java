@@ -44,6 +44,11 @@ public final class Epoll implements AutoCloseable {
     add(alarm);
   }
 
+  /** Returns a descriptor that is readable while any that this watches is. */
+  public int descriptor() {
+    return epoll;
+  }
+
   /** Watches for input, an error or a hang-up. */
   public void add(int fd) {
     try (Arena arena = Arena.ofConfined()) {

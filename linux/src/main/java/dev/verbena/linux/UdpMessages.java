@@ -15,6 +15,10 @@ abstract sealed class UdpMessages permits UdpSender, UdpReceiver {
   static final int MESSAGE_LENGTH = 56;
   static final int CONTROL_BYTES = 144;
   static final int CONTROL_HEADER = 16;
+  static final int IP_TOS = 1;
+  static final int IP_TTL = 2;
+  static final int IPV6_HOPLIMIT = 52;
+  static final int IPV6_TCLASS = 67;
 
   private static final int IOVEC_BYTES = 16;
   private static final int EXTRA_BYTES = SocketName.BYTES + IOVEC_BYTES + CONTROL_BYTES;

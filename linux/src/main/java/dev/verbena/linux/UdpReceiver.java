@@ -49,6 +49,16 @@ public final class UdpReceiver extends UdpMessages {
     return segment > 0 ? segment : length(index);
   }
 
+  /** Returns what was left of a message's TTL, after {@link UdpSocket#keepIpFields}. */
+  public int hopLimit(int index, boolean ipv6) {
+    return ipField(index, ipv6, ipv6 ? IPV6_HOPLIMIT : IP_TTL);
+  }
+
+  /** Returns a message's traffic class, after {@link UdpSocket#keepIpFields}. */
+  public int trafficClass(int index, boolean ipv6) {
+    return ipField(index, ipv6, ipv6 ? IPV6_TCLASS : IP_TOS);
+  }
+
   /** Returns why a message from {@link #receiveErrors} came back. */
   public int errno(int index) {
     return Math.max(
@@ -79,6 +89,11 @@ public final class UdpReceiver extends UdpMessages {
       at += (headers.get(JAVA_LONG, at) + 7) & ~7;
     }
     return -1;
+  }
+
+  private int ipField(int index, boolean ipv6, int type) {
+    // IPv4's traffic class is a single byte, which on a little-endian machine is the low one.
+    return control(index, ipv6 ? UdpSocket.SOL_IPV6 : UdpSocket.SOL_IP, type) & 0xff;
   }
 
   private int receive(int fd, int flags) {

@@ -9,10 +9,6 @@ import java.util.Objects;
 
 /** Sends several UDP messages in one system call. For one thread at a time; allocates nothing. */
 public final class UdpSender extends UdpMessages {
-  private static final int IP_TOS = 1;
-  private static final int IP_TTL = 2;
-  private static final int IPV6_HOPLIMIT = 52;
-  private static final int IPV6_TCLASS = 67;
   private static final int CONTROL_ENTRY = 24;
 
   public UdpSender(int messages, int dataBytes) {

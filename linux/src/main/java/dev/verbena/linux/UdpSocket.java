@@ -29,6 +29,10 @@ public final class UdpSocket {
   private static final int SO_RCVBUF = 8;
   private static final int IP_MTU_DISCOVER = 10;
   private static final int IPV6_MTU_DISCOVER = 23;
+  private static final int IP_RECVTTL = 12;
+  private static final int IP_RECVTOS = 13;
+  private static final int IPV6_RECVHOPLIMIT = 51;
+  private static final int IPV6_RECVTCLASS = 66;
   private static final int PMTUDISC_DO = 2;
   private static final int UDP_NO_CHECK6_RX = 102;
 
@@ -66,6 +70,12 @@ public final class UdpSocket {
   /** Keeps what ICMP says of sent packets, for {@link UdpReceiver#receiveErrors}. */
   public static void keepErrors(int fd, boolean ipv6) {
     set(fd, ipv6 ? SOL_IPV6 : SOL_IP, ipv6 ? IPV6_RECVERR : IP_RECVERR, 1);
+  }
+
+  /** Keeps each packet's TTL and traffic class, for {@link UdpReceiver}. */
+  public static void keepIpFields(int fd, boolean ipv6) {
+    set(fd, ipv6 ? SOL_IPV6 : SOL_IP, ipv6 ? IPV6_RECVHOPLIMIT : IP_RECVTTL, 1);
+    set(fd, ipv6 ? SOL_IPV6 : SOL_IP, ipv6 ? IPV6_RECVTCLASS : IP_RECVTOS, 1);
   }
 
   /** Returns whether the kernel can cut one message into packets. */

@@ -6,8 +6,11 @@ import dev.verbena.core.ListenOptions;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.spi.AbstractConnection;
+import dev.verbena.core.spi.AbstractDatagramEndpoint;
 import dev.verbena.core.spi.AbstractListener;
 import dev.verbena.core.spi.ConnectionSetup;
+import dev.verbena.core.spi.DatagramSetup;
+import dev.verbena.roce.datagram.RoceDatagramEndpoint;
 import dev.verbena.roce.port.Ports;
 import dev.verbena.roce.port.Settings;
 import dev.verbena.roce.port.Sockets;
@@ -44,7 +47,7 @@ public final class RoceDevice extends SoftDevice {
 
   @Override
   public boolean supports(Capability capability) {
-    return false;
+    return capability == Capability.DATAGRAMS || capability == Capability.MULTICAST;
   }
 
   @Override
@@ -55,6 +58,11 @@ public final class RoceDevice extends SoftDevice {
   @Override
   protected AbstractConnection createConnection(ConnectionSetup setup) {
     throw noConnections();
+  }
+
+  @Override
+  protected AbstractDatagramEndpoint createDatagramEndpoint(DatagramSetup setup) {
+    return RoceDatagramEndpoint.open(setup, ports, sockets, settings);
   }
 
   @Override

@@ -41,6 +41,9 @@ public abstract class SoftDatagramEndpoint extends AbstractDatagramEndpoint {
 
   protected abstract void shutDown();
 
+  /** Frees, after the close and without the lock, what cannot be freed under it. */
+  protected abstract void released();
+
   /** Starts the protocol, once the subclass is ready for its hooks. */
   protected final void start() {
     enter();
@@ -52,7 +55,7 @@ public abstract class SoftDatagramEndpoint extends AbstractDatagramEndpoint {
   }
 
   /** Returns where a send that has been posted and not polled goes. */
-  protected final Target target(long number) {
+  public final Target target(long number) {
     return targets[(int) number & (targets.length - 1)];
   }
 
@@ -120,7 +123,11 @@ public abstract class SoftDatagramEndpoint extends AbstractDatagramEndpoint {
 
   @Override
   protected final void release() {
-    driver.release();
+    try {
+      driver.release();
+    } finally {
+      released();
+    }
   }
 
   private final class Hooks extends Driver {

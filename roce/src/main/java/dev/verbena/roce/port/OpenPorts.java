@@ -16,7 +16,6 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** The ports of this process. Devices with equal settings share one, until the last has closed. */
 final class OpenPorts {
-  private static final int FIRST_PRIVATE_PORT = 49_152;
   private static final int PRIVATE_PORT_TRIES = 1000;
 
   private record Name(InetAddress host, Settings settings) {}
@@ -55,7 +54,7 @@ final class OpenPorts {
         int number =
             standard
                 ? settings.udpPort()
-                : ThreadLocalRandom.current().nextInt(FIRST_PRIVATE_PORT, 1 << 16);
+                : ThreadLocalRandom.current().nextInt(Ports.FIRST_PRIVATE_PORT, 1 << 16);
         InetSocketAddress address = new InetSocketAddress(host, number);
         int result = UdpSocket.bind(socket, address);
         if (result == 0) {

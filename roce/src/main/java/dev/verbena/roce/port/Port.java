@@ -31,7 +31,7 @@ public final class Port {
   private final UdpAddress address;
   private final Settings settings;
   private final int bufferBytes;
-  private final Inbox inbox;
+  private final Inbox inbox = new Inbox();
   private final Outbox outbox;
   private final Management management = new Management(this);
   private final QueuePairTable queuePairs = new QueuePairTable(management);
@@ -52,7 +52,6 @@ public final class Port {
     host = bound.getAddress();
     address = new UdpAddress(host, bound.getPort());
     bufferBytes = UdpSocket.receiveBufferBytes(socket);
-    inbox = new Inbox(socket, address);
     int scope = host instanceof Inet6Address six ? six.getScopeId() : 0;
     outbox = new Outbox(socket, address, scope, this::suspectErrors);
     UdpSocket.keepErrors(socket, address.isIpv6());
@@ -88,6 +87,16 @@ public final class Port {
   /** Starts to hand packets to a queue pair, and returns its number. */
   public int add(Endpoint endpoint) {
     return queuePairs.add(endpoint);
+  }
+
+  /** Gives the one queue pair of an {@linkplain Ports#exclusive exclusive} port its number. */
+  public int add(int number, Endpoint endpoint) {
+    return queuePairs.put(number, endpoint);
+  }
+
+  /** Returns what holds the packet that {@link Endpoint#receive} is being handed. */
+  public Inbox inbox() {
+    return inbox;
   }
 
   /** Frees a number. A burst that is under way can still reach its queue pair. */
@@ -148,7 +157,7 @@ public final class Port {
   private boolean read() {
     int result;
     try {
-      result = inbox.read(dispatch);
+      result = inbox.read(socket, address, dispatch);
     } finally {
       endBurst();
     }
@@ -157,7 +166,7 @@ public final class Port {
     } else if (result < 0 && mayHaveErrors) {
       // Only now, so that a peer's last words are heard before the news that it has gone.
       mayHaveErrors = false;
-      if (inbox.readBounces(bounce)) {
+      if (inbox.readBounces(socket, bounce)) {
         suspectErrors();
       }
     }

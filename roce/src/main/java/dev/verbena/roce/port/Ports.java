@@ -9,14 +9,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** A device's ports. Each opens when it is first needed, and stays until the device closes. */
 public final class Ports {
+  /** Where the range of ports that are free for anyone starts (RFC 6335). */
+  public static final int FIRST_PRIVATE_PORT = 49_152;
+
   private final Sockets sockets;
   private final Settings settings;
   private final Map<InetAddress, Lease> standard = new HashMap<>();
   private final Map<InetAddress, Lease> spare = new HashMap<>();
   private final List<Lease> all = new CopyOnWriteArrayList<>();
+  private final AtomicLong droppedElsewhere = new AtomicLong();
 
   public Ports(Sockets sockets, Settings settings) {
     this.sockets = sockets;
@@ -60,9 +65,26 @@ public final class Ports {
     return spare.computeIfAbsent(local, _ -> lease(OpenPorts.spare(local, settings)));
   }
 
+  /** Returns a port with a UDP port of its own, for one queue pair, which must release it. */
+  public Lease exclusive(InetAddress local) {
+    return lease(OpenPorts.spare(local, settings));
+  }
+
+  /** Closes an {@link #exclusive} port. The caller must hold no queue pair's lock. */
+  public void release(Lease exclusive) {
+    all.remove(exclusive);
+    exclusive.release();
+    countDropped(exclusive.dropped());
+  }
+
+  /** Counts packets that were dropped elsewhere than at an open port. */
+  public void countDropped(long packets) {
+    droppedElsewhere.addAndGet(packets);
+  }
+
   /** Returns how many packets the ports have dropped while this device used them. */
   public long dropped() {
-    return all.stream().mapToLong(Lease::dropped).sum();
+    return droppedElsewhere.get() + all.stream().mapToLong(Lease::dropped).sum();
   }
 
   public void close() {

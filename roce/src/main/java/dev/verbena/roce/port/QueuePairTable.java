@@ -55,7 +55,7 @@ final class QueuePairTable {
     }
   }
 
-  private int put(int number, Endpoint endpoint) {
+  int put(int number, Endpoint endpoint) {
     cells.set(number % CELLS, new Entry(number, endpoint));
     all.add(endpoint);
     return number;
