@@ -5,6 +5,7 @@ import static dev.verbena.ibverbs.Constants.IBV_DEVICE_MEM_WINDOW_TYPE_2A;
 import static dev.verbena.ibverbs.Constants.IBV_DEVICE_MEM_WINDOW_TYPE_2B;
 import static dev.verbena.ibverbs.Constants.IBV_LINK_LAYER_ETHERNET;
 import static dev.verbena.ibverbs.Constants.IBV_PORT_ACTIVE;
+import static dev.verbena.ibverbs.Constants.IBV_QPT_RC;
 import static dev.verbena.ibverbs.Constants.IBV_TRANSPORT_IWARP;
 
 import dev.verbena.core.Capability;
@@ -13,8 +14,10 @@ import dev.verbena.ibverbs.Structs.IbvContext;
 import dev.verbena.ibverbs.Structs.IbvDevice;
 import dev.verbena.ibverbs.Structs.IbvDeviceAttr;
 import dev.verbena.ibverbs.Structs.IbvPortAttr;
+import dev.verbena.linux.Errno;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** An open card: its context, and what it says that it can do. */
@@ -22,10 +25,17 @@ final class Card implements AutoCloseable {
   /** The places that a send queue and a completion queue keep for binding windows. */
   static final int BIND_PLACES = 8;
 
+  static final int GID_BYTES = 16;
+
   /** No verb tells how much can be inline, so these are tried in turn. */
   private static final int[] INLINE_SIZES = {1024, 512, 256, 192, 128, 96, 64, 48, 32, 16};
 
   private static final long LARGEST_MESSAGE = 1L << 31;
+
+  /** The kernel counts it in a byte, together with the 4 that RFC 6581 puts before it. */
+  private static final int IWARP_PRIVATE_DATA = 251;
+
+  private static final int SOFT_IWARP_VENDOR = 0x626d74;
 
   private final Handle context;
   private final String name;
@@ -73,6 +83,10 @@ final class Card implements AutoCloseable {
     return iwarp;
   }
 
+  boolean isSoftIwarp() {
+    return attribute(IbvDeviceAttr.VENDOR_ID) == SOFT_IWARP_VENDOR;
+  }
+
   /** Returns the first port that was active at the opening, else the first. */
   int port() {
     return port;
@@ -103,7 +117,9 @@ final class Card implements AutoCloseable {
               && (attribute(IbvDeviceAttr.DEVICE_CAP_FLAGS) & windowTypes) != 0;
       case SHARED_RECEIVE_QUEUES -> attribute(IbvDeviceAttr.MAX_SRQ) > 0;
       // The kernel's connection manager gives programs only the service ids of IP ports.
-      case SERVICE_IDS, DATAGRAMS, MULTICAST -> false;
+      case SERVICE_IDS -> false;
+      case DATAGRAMS -> !iwarp;
+      case MULTICAST -> !iwarp && attribute(IbvDeviceAttr.MAX_MCAST_GRP) > 0;
     };
   }
 
@@ -132,11 +148,38 @@ final class Card implements AutoCloseable {
       // The connection manager carries these in a byte, and gives 255 a meaning of its own.
       case READS_IN_FLIGHT ->
           Math.min(254, lesser(IbvDeviceAttr.MAX_QP_RD_ATOM, IbvDeviceAttr.MAX_QP_INIT_RD_ATOM));
-      // IBTA volume 1, 12.6; annex A11 takes 36 bytes of a request. librdmacm's length is a byte.
-      case CONNECT_PRIVATE_DATA -> iwarp ? 255 : 56;
-      case ACCEPT_PRIVATE_DATA -> iwarp ? 255 : 196;
-      case REJECT_PRIVATE_DATA -> iwarp ? 255 : 148;
+      // IBTA volume 1, 12.6; annex A11 takes 36 bytes of a request.
+      case CONNECT_PRIVATE_DATA -> iwarp ? IWARP_PRIVATE_DATA : 56;
+      case ACCEPT_PRIVATE_DATA -> iwarp ? IWARP_PRIVATE_DATA : 196;
+      case REJECT_PRIVATE_DATA -> iwarp ? IWARP_PRIVATE_DATA : 148;
     };
+  }
+
+  /** Returns the most bytes that a packet carries on a port. */
+  int mtu(int number) {
+    return 128 << queryPort(number).getInt(IbvPortAttr.ACTIVE_MTU);
+  }
+
+  /** Finds a GID in a port's table. RoCE has it once for each version, and the later one wins. */
+  int gidIndex(int number, byte[] gid) {
+    int entries = queryPort(number).getInt(IbvPortAttr.GID_TBL_LEN);
+    int found = -1;
+    try (Scratch scratch = new Scratch()) {
+      long entry = scratch.allocate(GID_BYTES);
+      for (int index = 0; index < entries; index++) {
+        if (Call.IBV_QUERY_GID.attempt(context.address(), number, index, entry) == 0
+            && Arrays.equals(gid, Memory.getBytes(entry, GID_BYTES))) {
+          found = index;
+          if (Diagnosis.ofThisHost().isRoceV2(name, number, index)) {
+            break;
+          }
+        }
+      }
+    }
+    if (found < 0) {
+      throw CallFailures.of("find the address among the GIDs of " + name, Errno.EADDRNOTAVAIL);
+    }
+    return found;
   }
 
   int bindPlaces() {
@@ -175,7 +218,7 @@ final class Card implements AutoCloseable {
     try (Handle cq = new Handle(made, Call.IBV_DESTROY_CQ::attempt);
         Handle pd = newDomain()) {
       for (int size : INLINE_SIZES) {
-        long qp = new QueuePairShape(1, 1, 1, size).create(pd.address(), made, made, 0);
+        long qp = new QueuePairShape(IBV_QPT_RC, 1, 1, 1, size).create(pd.address(), made, made, 0);
         if (qp > 0) {
           Call.IBV_DESTROY_QP.attempt(qp);
           return size;

@@ -1,5 +1,7 @@
 package dev.verbena.ibverbs;
 
+import static dev.verbena.ibverbs.Constants.RDMA_PS_TCP;
+
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.ibverbs.Structs.IbvContext;
@@ -84,7 +86,7 @@ final class Cards {
     if (address.isLoopbackAddress() || address.isAnyLocalAddress()) {
       return Optional.empty();
     }
-    try (CmId id = manager.newId(_ -> {})) {
+    try (CmId id = manager.newId(RDMA_PS_TCP, _ -> {})) {
       return id.bind(new InetSocketAddress(address, 0)) == 0 ? id.card() : Optional.empty();
     }
   }

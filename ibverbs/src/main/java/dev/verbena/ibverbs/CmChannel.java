@@ -1,7 +1,6 @@
 package dev.verbena.ibverbs;
 
 import static dev.verbena.ibverbs.Constants.RDMA_CM_EVENT_CONNECT_REQUEST;
-import static dev.verbena.ibverbs.Constants.RDMA_PS_TCP;
 
 import dev.verbena.ibverbs.Structs.RdmaCmEvent;
 import dev.verbena.ibverbs.Structs.RdmaEventChannel;
@@ -36,10 +35,10 @@ final class CmChannel implements AutoCloseable {
     return Memory.getInt(handle.address() + RdmaEventChannel.FD);
   }
 
-  CmId newId(Consumer<CmEvent> handler) {
+  CmId newId(int portSpace, Consumer<CmEvent> handler) {
     try (Scratch scratch = new Scratch()) {
       long out = scratch.allocate(Long.BYTES);
-      Call.RDMA_CREATE_ID.insist("make a connection id", handle.address(), out, 0, RDMA_PS_TCP);
+      Call.RDMA_CREATE_ID.insist("make a connection id", handle.address(), out, 0, portSpace);
       return adopt(Memory.getLong(out), handler);
     }
   }

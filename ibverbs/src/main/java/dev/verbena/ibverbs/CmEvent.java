@@ -1,5 +1,6 @@
 package dev.verbena.ibverbs;
 
+import dev.verbena.ibverbs.Structs.IbvAhAttr;
 import dev.verbena.ibverbs.Structs.RdmaCmEvent;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -12,13 +13,27 @@ import org.jspecify.annotations.Nullable;
  * @param newcomer the id of a connection request, which the handler now owns
  */
 record CmEvent(
-    int type, int status, Optional<String> card, CmParameters peer, @Nullable CmId newcomer) {
+    int type,
+    int status,
+    Optional<String> card,
+    CmParameters peer,
+    Datagram datagram,
+    @Nullable CmId newcomer) {
+
+  /** What the same bytes as {@code peer} mean in the answer to a lookup or a join. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Datagram(byte[] addressAttributes, int queuePair, int queueKey) {}
+
   static CmEvent read(long event, Optional<String> card, @Nullable CmId newcomer) {
     return new CmEvent(
         Memory.getInt(event + RdmaCmEvent.EVENT),
         Memory.getInt(event + RdmaCmEvent.STATUS),
         card,
         CmParameters.read(event + RdmaCmEvent.PARAM__CONN),
+        new Datagram(
+            Memory.getBytes(event + RdmaCmEvent.PARAM__UD__AH_ATTR, IbvAhAttr.SIZE),
+            Memory.getInt(event + RdmaCmEvent.PARAM__UD__QP_NUM),
+            Memory.getInt(event + RdmaCmEvent.PARAM__UD__QKEY)),
         newcomer);
   }
 }

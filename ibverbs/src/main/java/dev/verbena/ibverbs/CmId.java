@@ -2,7 +2,9 @@ package dev.verbena.ibverbs;
 
 import dev.verbena.ibverbs.Structs.RdmaCmId;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** An id of the connection manager: its counterpart of a socket. One owner closes it, once. */
@@ -20,6 +22,11 @@ final class CmId implements AutoCloseable {
   static Optional<String> cardOf(long id) {
     long context = Memory.getLong(id + RdmaCmId.VERBS);
     return context == 0 ? Optional.empty() : Optional.of(Cards.nameOf(context));
+  }
+
+  /** Returns a timeout as the manager takes it. */
+  static long milliseconds(Duration timeout) {
+    return Math.clamp(TimeUnit.MILLISECONDS.convert(timeout), 1, Integer.MAX_VALUE);
   }
 
   Handle handle() {
@@ -42,6 +49,15 @@ final class CmId implements AutoCloseable {
   /** Returns the card that its address led to, if it has one. */
   Optional<String> card() {
     return cardOf(address());
+  }
+
+  /** Returns the card's port that its address led to. */
+  int port() {
+    return Memory.getUnsignedByte(address() + RdmaCmId.PORT_NUM);
+  }
+
+  byte[] sourceGid() {
+    return Memory.getBytes(address() + RdmaCmId.ROUTE__ADDR__ADDR__IBADDR__SGID, Card.GID_BYTES);
   }
 
   InetSocketAddress localAddress() {

@@ -15,6 +15,9 @@ record CmParameters(byte[] privateData, int readsOut, int readsIn) {
   /** The most that the three bits hold. */
   static final int TRANSPORT_RETRIES = 7;
 
+  /** For a lookup of a datagram endpoint, and its answer. */
+  static final CmParameters NONE = new CmParameters(new byte[0], 0, 0);
+
   static CmParameters read(long struct) {
     long data = Memory.getLong(struct + RdmaConnParam.PRIVATE_DATA);
     int length = Memory.getUnsignedByte(struct + RdmaConnParam.PRIVATE_DATA_LEN);

@@ -30,6 +30,7 @@ final class Constants {
   static final int IBV_ACCESS_ZERO_BASED = 32;
 
   static final int IBV_QPT_RC = 2;
+  static final int IBV_QPT_UD = 4;
   static final int IBV_QPS_INIT = 1;
   static final int IBV_QPS_RTR = 2;
   static final int IBV_QPS_RTS = 3;
@@ -38,6 +39,7 @@ final class Constants {
   static final int IBV_QP_ACCESS_FLAGS = 8;
   static final int IBV_QP_PKEY_INDEX = 16;
   static final int IBV_QP_PORT = 32;
+  static final int IBV_QP_SQ_PSN = 0x10000;
 
   static final int IBV_WR_RDMA_WRITE = 0;
   static final int IBV_WR_RDMA_WRITE_WITH_IMM = 1;
@@ -55,6 +57,7 @@ final class Constants {
 
   static final int IBV_WC_SUCCESS = 0;
   static final int IBV_WC_LOC_LEN_ERR = 1;
+  static final int IBV_WC_LOC_QP_OP_ERR = 2;
   static final int IBV_WC_LOC_PROT_ERR = 4;
   static final int IBV_WC_WR_FLUSH_ERR = 5;
   static final int IBV_WC_BAD_RESP_ERR = 7;
@@ -67,6 +70,7 @@ final class Constants {
   static final int IBV_WC_RESP_TIMEOUT_ERR = 20;
   static final int IBV_WC_RECV_RDMA_WITH_IMM = 129;
   static final int IBV_WC_WITH_IMM = 2;
+  static final int IBV_WC_IP_CSUM_OK = 4;
   static final int IBV_WC_WITH_INV = 8;
 
   static final int IBV_EVENT_CQ_ERR = 0;
@@ -83,6 +87,11 @@ final class Constants {
   static final int IBV_EVENT_GID_CHANGE = 18;
 
   static final int RDMA_PS_TCP = 0x106;
+  static final int RDMA_PS_UDP = 0x111;
+  static final int RDMA_CM_JOIN_MC_ATTR_ADDRESS = 1;
+  static final int RDMA_CM_JOIN_MC_ATTR_JOIN_FLAGS = 2;
+  static final int RDMA_MC_JOIN_FLAG_FULLMEMBER = 0;
+  static final int RDMA_MC_JOIN_FLAG_SENDONLY_FULLMEMBER = 1;
   static final int RDMA_CM_EVENT_ADDR_RESOLVED = 0;
   static final int RDMA_CM_EVENT_ADDR_ERROR = 1;
   static final int RDMA_CM_EVENT_ROUTE_RESOLVED = 2;
@@ -95,6 +104,7 @@ final class Constants {
   static final int RDMA_CM_EVENT_ESTABLISHED = 9;
   static final int RDMA_CM_EVENT_DISCONNECTED = 10;
   static final int RDMA_CM_EVENT_DEVICE_REMOVAL = 11;
+  static final int RDMA_CM_EVENT_MULTICAST_JOIN = 12;
   static final int RDMA_CM_EVENT_ADDR_CHANGE = 14;
 
   private Constants() {}

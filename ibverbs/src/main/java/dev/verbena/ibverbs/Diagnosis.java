@@ -39,6 +39,12 @@ final class Diagnosis {
     return list("sys/class/infiniband");
   }
 
+  boolean isRoceV2(String card, int port, int gidIndex) {
+    return read("sys/class/infiniband/%s/ports/%d/gid_attrs/types/%d"
+            .formatted(card, port, gidIndex))
+        .contains("v2");
+  }
+
   /** Explains why libibverbs lists no card at all. */
   RdmaException noCards() {
     List<String> cards = kernelCards();

@@ -48,7 +48,7 @@ final class EventLoop implements AutoCloseable {
    * @param used what the thread holds until it ends
    */
   void start(String name, IntSupplier duty, Handle... used) {
-    Handle all = new Handle(0, _ -> 0, used);
+    Handle all = Handle.holding(used);
     thread =
         Thread.ofPlatform()
             .name(name)

@@ -24,6 +24,11 @@ final class Handle implements AutoCloseable {
     this.parents.forEach(Handle::hold);
   }
 
+  /** Returns a holder of other objects, which has none of its own. */
+  static Handle holding(Handle... held) {
+    return new Handle(0, _ -> 0, held);
+  }
+
   long address() {
     return address;
   }

@@ -11,6 +11,7 @@ import static dev.verbena.ibverbs.Constants.RDMA_CM_EVENT_REJECTED;
 import static dev.verbena.ibverbs.Constants.RDMA_CM_EVENT_ROUTE_ERROR;
 import static dev.verbena.ibverbs.Constants.RDMA_CM_EVENT_ROUTE_RESOLVED;
 import static dev.verbena.ibverbs.Constants.RDMA_CM_EVENT_UNREACHABLE;
+import static dev.verbena.ibverbs.Constants.RDMA_PS_TCP;
 
 import dev.verbena.core.Limit;
 import dev.verbena.core.RdmaException;
@@ -24,7 +25,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection's dealings with the connection manager. Its connection's lock guards it.
+ * One connection's dealings with the connection manager. The monitor of its {@link Lifetime} guards
+ * it.
  *
  * <p>The queue pair is ours and not the manager's, which is only told its number. So it can take
  * receives before there is a route, and its retries and timers can follow this end's options.
@@ -77,10 +79,9 @@ final class Handshake {
 
   void connect(InetSocketAddress peer) {
     if (peer.getAddress().isLoopbackAddress() || peer.getAddress().isAnyLocalAddress()) {
-      throw CmFailures.loopback(
-          device.name(), peer, Cards.addressesOf(device.card().name(), device.manager()));
+      throw device.noLoopback(peer);
     }
-    CmId made = device.manager().newId(connection::onManagerEvent);
+    CmId made = device.manager().newId(RDMA_PS_TCP, connection::onManagerEvent);
     id = made;
     step = Step.RESOLVING;
     connection.options().localAddress().ifPresent(local -> device.bind(made, local));
@@ -209,7 +210,7 @@ final class Handshake {
   }
 
   private Handle holdBoth(CmId held) {
-    return new Handle(0, _ -> 0, held.handle(), queuePair.handle());
+    return Handle.holding(held.handle(), queuePair.handle());
   }
 
   private void check(int errno) {
@@ -223,8 +224,7 @@ final class Handshake {
   }
 
   private long timeoutMs() {
-    return Math.clamp(
-        TimeUnit.MILLISECONDS.convert(connection.options().timeout()), 1, Integer.MAX_VALUE);
+    return CmId.milliseconds(connection.options().timeout());
   }
 
   private CmId id() {

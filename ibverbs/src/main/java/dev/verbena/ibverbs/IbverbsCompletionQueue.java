@@ -137,7 +137,8 @@ final class IbverbsCompletionQueue extends AbstractCompletionQueue {
     try {
       // It fails only on a card that is gone, whose connections are then flushed, with a wake-up.
       if (cq != 0) {
-        ops.requestNotification(cq, solicitedOnly);
+        // Soft-iWARP never wakes a queue that is armed for solicited messages alone.
+        ops.requestNotification(cq, solicitedOnly && !device.card().isSoftIwarp());
       }
     } finally {
       gate.unlock();
@@ -210,10 +211,10 @@ final class IbverbsCompletionQueue extends AbstractCompletionQueue {
       device
           .watchman()
           .forEach(
-              connection -> {
-                if (connection.sendCompletions() == this
-                    || connection.receiveCompletions() == this) {
-                  connection.end(cause);
+              owner -> {
+                if (owner.user().sendCompletions() == this
+                    || owner.user().receiveCompletions() == this) {
+                  owner.end(cause);
                 }
               });
     }

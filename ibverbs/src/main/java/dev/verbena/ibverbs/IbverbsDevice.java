@@ -2,6 +2,7 @@ package dev.verbena.ibverbs;
 
 import static dev.verbena.ibverbs.Constants.RDMA_CM_EVENT_ADDR_CHANGE;
 import static dev.verbena.ibverbs.Constants.RDMA_CM_EVENT_DEVICE_REMOVAL;
+import static dev.verbena.ibverbs.Constants.RDMA_PS_TCP;
 
 import dev.verbena.core.Capability;
 import dev.verbena.core.Event;
@@ -10,19 +11,25 @@ import dev.verbena.core.ListenOptions;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.spi.AbstractCompletionQueue;
 import dev.verbena.core.spi.AbstractConnection;
+import dev.verbena.core.spi.AbstractDatagramEndpoint;
 import dev.verbena.core.spi.AbstractDevice;
 import dev.verbena.core.spi.AbstractDomain;
 import dev.verbena.core.spi.AbstractListener;
 import dev.verbena.core.spi.ConnectionSetup;
+import dev.verbena.core.spi.DatagramSetup;
 import dev.verbena.core.spi.Failures;
 import dev.verbena.linux.Errno;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 
 /** One card, with a context, a connection manager channel and a thread of its own. */
 final class IbverbsDevice extends AbstractDevice {
+  /** The kernel's backlog only covers requests that the device's thread has not read yet. */
+  private static final int KERNEL_BACKLOG = 1024;
+
   private final Card card;
   private final CmChannel manager;
   private final EventLoop loop;
@@ -64,7 +71,13 @@ final class IbverbsDevice extends AbstractDevice {
           events.takeAsyncEvents();
           manager.dispatch(this::observe);
         });
-    loop.start("verbena-" + name(), watchman::run, completionChannel, manager.handle());
+    // Some drivers tell of their removal only through the manager, to ids that are bound to them.
+    try (CmId lookout = manager.newId(RDMA_PS_TCP, _ -> {})) {
+      Cards.addressesOf(card.name(), manager).stream()
+          .findFirst()
+          .ifPresent(address -> lookout.bind(new InetSocketAddress(address, 0)));
+      loop.start("verbena-" + name(), watchman::run, completionChannel, lookout.handle());
+    }
   }
 
   Card card() {
@@ -91,12 +104,12 @@ final class IbverbsDevice extends AbstractDevice {
     return lost.get();
   }
 
-  /** Announces, once, that the card is gone, and ends every connection. */
+  /** Announces, once, that the card is gone, and ends every queue pair. */
   void lose() {
     if (!lost.getAndSet(true)) {
       RdmaException cause = CallFailures.cardLost(card.name());
       publish(Event.Kind.DEVICE_LOST, cause.problem());
-      watchman.forEach(connection -> connection.end(cause));
+      watchman.forEach(owner -> owner.end(cause));
     }
   }
 
@@ -112,6 +125,26 @@ final class IbverbsDevice extends AbstractDevice {
     } else if (errno != 0) {
       throw CmFailures.ofBinding(address, errno);
     }
+  }
+
+  /** Returns an id that listens at an address of this card, or at the wildcard. */
+  CmId listen(int portSpace, InetSocketAddress address, Consumer<CmEvent> handler) {
+    CmId id = manager.newId(portSpace, handler);
+    try {
+      bind(id, address);
+      int errno = Call.RDMA_LISTEN.attempt(id.address(), KERNEL_BACKLOG);
+      if (errno != 0) {
+        throw CmFailures.ofBinding(address, errno);
+      }
+      return id;
+    } catch (RuntimeException e) {
+      id.close();
+      throw e;
+    }
+  }
+
+  RdmaException noLoopback(InetSocketAddress peer) {
+    return CmFailures.loopback(name(), peer, Cards.addressesOf(card.name(), manager));
   }
 
   @Override
@@ -139,9 +172,13 @@ final class IbverbsDevice extends AbstractDevice {
   @Override
   protected AbstractConnection createConnection(ConnectionSetup setup) {
     checkPresent();
-    IbverbsConnection connection = new IbverbsConnection(this, setup);
-    watchman.add(connection);
-    return connection;
+    return new IbverbsConnection(this, setup);
+  }
+
+  @Override
+  protected AbstractDatagramEndpoint createDatagramEndpoint(DatagramSetup setup) {
+    checkPresent();
+    return IbverbsEndpoint.open(this, setup);
   }
 
   @Override

@@ -15,11 +15,13 @@ import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** A protection domain in C. */
 final class IbverbsDomain extends AbstractDomain {
   private final IbverbsDevice device;
   private final Handle handle;
+  private final Set<Integer> localKeys = ConcurrentHashMap.newKeySet();
 
   IbverbsDomain(IbverbsDevice device) {
     super(device);
@@ -29,6 +31,11 @@ final class IbverbsDomain extends AbstractDomain {
 
   Handle handle() {
     return handle;
+  }
+
+  /** Returns the local keys of its open regions. */
+  Set<Integer> localKeys() {
+    return localKeys;
   }
 
   /** Maps whole pages of its own, so that nothing else is pinned with them. */

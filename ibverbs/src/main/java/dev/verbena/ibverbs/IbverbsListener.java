@@ -1,5 +1,7 @@
 package dev.verbena.ibverbs;
 
+import static dev.verbena.ibverbs.Constants.RDMA_PS_TCP;
+
 import dev.verbena.core.ListenOptions;
 import dev.verbena.core.spi.AbstractListener;
 import java.lang.System.Logger.Level;
@@ -8,9 +10,6 @@ import java.util.Optional;
 
 /** A listening id of the connection manager. */
 final class IbverbsListener extends AbstractListener {
-  /** The kernel's backlog only covers requests that the device's thread has not read yet. */
-  private static final int KERNEL_BACKLOG = 1024;
-
   private final IbverbsDevice device;
   private final CmId id;
   private final InetSocketAddress address;
@@ -18,18 +17,8 @@ final class IbverbsListener extends AbstractListener {
   IbverbsListener(IbverbsDevice device, InetSocketAddress wanted, ListenOptions options) {
     super(device, options);
     this.device = device;
-    id = device.manager().newId(this::onEvent);
-    try {
-      device.bind(id, wanted);
-      address = new InetSocketAddress(wanted.getAddress(), id.localAddress().getPort());
-      int errno = Call.RDMA_LISTEN.attempt(id.address(), KERNEL_BACKLOG);
-      if (errno != 0) {
-        throw CmFailures.ofBinding(address, errno);
-      }
-    } catch (RuntimeException e) {
-      id.close();
-      throw e;
-    }
+    id = device.listen(RDMA_PS_TCP, wanted, this::onEvent);
+    address = new InetSocketAddress(wanted.getAddress(), id.localAddress().getPort());
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.verbena.ibverbs;
 
+import static dev.verbena.ibverbs.Constants.EFAULT;
 import static dev.verbena.ibverbs.Constants.IBV_ACCESS_LOCAL_WRITE;
 import static dev.verbena.ibverbs.Constants.IBV_ACCESS_MW_BIND;
 import static dev.verbena.ibverbs.Constants.IBV_ACCESS_REMOTE_ATOMIC;
@@ -22,6 +23,7 @@ final class IbverbsRegion extends AbstractRegion {
   private final long cardAddress;
   private final int localKey;
   private final int remoteKey;
+  private final boolean takesWindows;
 
   /** Registers memory. {@code afterwards} runs once the card has let go of it. */
   IbverbsRegion(
@@ -33,13 +35,15 @@ final class IbverbsRegion extends AbstractRegion {
     this.afterwards = afterwards;
     boolean zeroBased = access.contains(Access.ZERO_BASED);
     cardAddress = zeroBased ? 0 : memory.address();
-    int flags =
-        remoteFlags(access)
-            | (memory.isReadOnly() ? 0 : IBV_ACCESS_LOCAL_WRITE)
-            | (domain.device().supports(Capability.WINDOWS) ? IBV_ACCESS_MW_BIND : 0);
-    long mr =
-        Call.IBV_REG_MR_IOVA.pointer(
-            domain.handle().address(), memory.address(), size(), cardAddress, flags);
+    int flags = remoteFlags(access) | (memory.isReadOnly() ? 0 : IBV_ACCESS_LOCAL_WRITE);
+    boolean windows = domain.device().supports(Capability.WINDOWS);
+    long mr = register(domain, windows ? flags | IBV_ACCESS_MW_BIND : flags);
+    if (mr == -EFAULT && windows && memory.isReadOnly()) {
+      // The kernel pins for writing whatever can have windows.
+      windows = false;
+      mr = register(domain, flags);
+    }
+    takesWindows = windows;
     if (mr == -Errno.EINVAL && zeroBased) {
       throw new IllegalArgumentException(
           "A card needs a zero-based region to start on a page boundary");
@@ -49,6 +53,7 @@ final class IbverbsRegion extends AbstractRegion {
     handle = new Handle(mr, Call.IBV_DEREG_MR::attempt, domain.handle());
     localKey = Memory.getInt(mr + IbvMr.LKEY);
     remoteKey = Memory.getInt(mr + IbvMr.RKEY);
+    domain.localKeys().add(localKey);
   }
 
   static int remoteFlags(Set<Access> access) {
@@ -66,6 +71,10 @@ final class IbverbsRegion extends AbstractRegion {
     return cardAddress;
   }
 
+  boolean takesWindows() {
+    return takesWindows;
+  }
+
   int localKey() {
     return localKey;
   }
@@ -77,7 +86,13 @@ final class IbverbsRegion extends AbstractRegion {
 
   @Override
   protected void release() {
+    ((IbverbsDomain) domain()).localKeys().remove(localKey);
     handle.close();
     afterwards.accept(this);
+  }
+
+  private long register(IbverbsDomain domain, int flags) {
+    return Call.IBV_REG_MR_IOVA.pointer(
+        domain.handle().address(), memory().address(), size(), cardAddress, flags);
   }
 }

@@ -57,8 +57,8 @@ final class IbverbsSharedReceiveQueue extends AbstractSharedReceiveQueue {
     return handle;
   }
 
-  CompletionSource newTap(IbverbsConnection connection) {
-    return new Tap(connection);
+  CompletionSource newTap(Lifetime owner) {
+    return new Tap(owner);
   }
 
   @Override
@@ -71,7 +71,7 @@ final class IbverbsSharedReceiveQueue extends AbstractSharedReceiveQueue {
       int slot = free;
       if (slot != NONE) {
         free = links[slot];
-        records.open(slot, request.id(), Operation.RECEIVE, 0, false);
+        records.open(slot, request.id(), Operation.RECEIVE, Records.keyOf(request), false);
         list.putPieces(request.pieces());
         list.add(WorkId.of(WorkId.RECEIVE, slot));
       }
@@ -132,12 +132,12 @@ final class IbverbsSharedReceiveQueue extends AbstractSharedReceiveQueue {
 
   /** The receives that one connection has used, in order, until they are polled. */
   private final class Tap extends CompletionSource {
-    private final IbverbsConnection connection;
+    private final Lifetime owner;
     private int head = NONE;
     private int tail = NONE;
 
-    Tap(IbverbsConnection connection) {
-      this.connection = connection;
+    Tap(Lifetime owner) {
+      this.owner = owner;
     }
 
     @Override
@@ -146,9 +146,9 @@ final class IbverbsSharedReceiveQueue extends AbstractSharedReceiveQueue {
       if (position >= links.length || records.isDone(slot)) {
         return;
       }
-      records.settle(slot, completion);
+      records.settle(slot, completion, owner);
       if (records.hasFailed(slot)) {
-        records.reportFailure(slot, connection);
+        records.reportFailure(slot, owner);
       }
       links[slot] = NONE;
       if (head == NONE) {
@@ -161,7 +161,7 @@ final class IbverbsSharedReceiveQueue extends AbstractSharedReceiveQueue {
 
     @Override
     boolean deliver(CompletionBatch batch) {
-      while (head != NONE && records.deliver(head, connection, batch)) {
+      while (head != NONE && records.deliver(head, owner, batch)) {
         int slot = head;
         head = links[slot];
         gate.lock();

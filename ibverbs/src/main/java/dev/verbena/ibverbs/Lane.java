@@ -7,7 +7,7 @@ import dev.verbena.linux.Errno;
 /** The way into a queue pair's send or receive queue. Its gate guards its fields. */
 abstract class Lane {
   final Gate gate = new Gate();
-  final IbverbsConnection connection;
+  final Lifetime owner;
   final IbverbsCompletionQueue completions;
   final Ledger ledger;
   final WorkList list;
@@ -18,11 +18,11 @@ abstract class Lane {
   /** How many requests the card has been given. */
   long submitted;
 
-  Lane(IbverbsConnection connection, IbverbsCompletionQueue completions, int depth, WorkList list) {
-    this.connection = connection;
+  Lane(Lifetime owner, IbverbsCompletionQueue completions, int depth, WorkList list) {
+    this.owner = owner;
     this.completions = completions;
     this.list = list;
-    ledger = new Ledger(connection, depth);
+    ledger = new Ledger(owner, depth);
   }
 
   /** Gives the card the batch, if there is one. Needs the gate. */
@@ -68,9 +68,6 @@ abstract class Lane {
     // An iWARP provider refuses requests once the peer has disconnected, and -1 has no number.
     int errno = Math.abs(status);
     boolean disconnected = status == -1 || errno == ENOTCONN;
-    connection.trouble(
-        disconnected
-            ? null
-            : Errno.failure("post to the connection with " + connection.peerName(), errno));
+    owner.trouble(disconnected ? null : Errno.failure("post on " + owner.user().place(), errno));
   }
 }

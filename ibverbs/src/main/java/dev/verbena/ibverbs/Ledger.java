@@ -18,7 +18,7 @@ final class Ledger extends CompletionSource {
   private static final VarHandle SETTLED = field("settled");
   private static final VarHandle RETIRED = field("retired");
 
-  private final IbverbsConnection connection;
+  private final Lifetime owner;
   private final Records records;
   private final int depth;
   private final int mask;
@@ -28,8 +28,8 @@ final class Ledger extends CompletionSource {
   private boolean failed;
   private boolean abandoned;
 
-  Ledger(IbverbsConnection connection, int depth) {
-    this.connection = connection;
+  Ledger(Lifetime owner, int depth) {
+    this.owner = owner;
     this.depth = depth;
     mask = Integer.highestOneBit(2 * depth - 1) - 1;
     records = new Records(mask + 1);
@@ -80,14 +80,14 @@ final class Ledger extends CompletionSource {
         records.settle(slot, Status.SUCCESS);
       }
     }
-    records.settle(slot(position), completion);
+    records.settle(slot(position), completion, owner);
     advance(end);
   }
 
   @Override
   boolean deliver(CompletionBatch batch) {
     long position = retired;
-    while (position < settled && records.deliver(slot(position), connection, batch)) {
+    while (position < settled && records.deliver(slot(position), owner, batch)) {
       position++;
     }
     RETIRED.setRelease(this, position);
@@ -122,13 +122,14 @@ final class Ledger extends CompletionSource {
   }
 
   private void passFailure(int slot) {
-    failed = true;
     if (records.hasFailed(slot)) {
-      records.reportFailure(slot, connection);
-    } else {
-      // It overtook one that failed, and its success would claim that of all before it.
+      records.reportFailure(slot, owner);
+    }
+    if (failed) {
+      // It follows one that failed, so the queue had stopped, whatever else is known of it.
       records.settle(slot, Status.FLUSHED);
     }
+    failed = true;
   }
 
   private int slot(long position) {

@@ -3,6 +3,7 @@ package dev.verbena.ibverbs;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 
@@ -23,6 +24,10 @@ final class Memory {
     return ALL.get(JAVA_INT_UNALIGNED, address);
   }
 
+  static short getShort(long address) {
+    return ALL.get(JAVA_SHORT_UNALIGNED, address);
+  }
+
   static int getUnsignedByte(long address) {
     return Byte.toUnsignedInt(ALL.get(JAVA_BYTE, address));
   }
@@ -41,6 +46,14 @@ final class Memory {
 
   static void putInt(long address, int value) {
     ALL.set(JAVA_INT_UNALIGNED, address, value);
+  }
+
+  static void putShort(long address, short value) {
+    ALL.set(JAVA_SHORT_UNALIGNED, address, value);
+  }
+
+  static void copy(long from, long to, long length) {
+    put(to, ALL, from, length);
   }
 
   static void putByte(long address, int value) {

@@ -1,5 +1,8 @@
 package dev.verbena.ibverbs;
 
+import static dev.verbena.ibverbs.Constants.IBV_QPT_RC;
+import static dev.verbena.ibverbs.Constants.IBV_QPT_UD;
+
 import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.spi.ConnectionSetup;
 import dev.verbena.core.spi.ReceiveRequest;
@@ -7,7 +10,7 @@ import dev.verbena.ibverbs.Structs.IbvQp;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A reliable queue pair in C, with the lanes that feed it and the records of what it holds. */
+/** A queue pair in C, with the lanes that feed it and the records of what it holds. */
 final class QueuePair {
   private final Handle handle;
   private final int number;
@@ -21,28 +24,28 @@ final class QueuePair {
   private final CompletionSource receiveRecords;
   private volatile boolean mayTakeSharedReceives;
 
-  QueuePair(IbverbsDevice device, IbverbsConnection connection, ConnectionSetup setup) {
+  QueuePair(IbverbsDevice device, Lifetime owner, ConnectionSetup setup) {
     Card card = device.card();
     sendQueue = (IbverbsCompletionQueue) setup.sendCompletions();
     receiveQueue = (IbverbsCompletionQueue) setup.receiveCompletions();
     var shared = (IbverbsSharedReceiveQueue) setup.sharedReceives();
-    handle = create(card, setup, shared);
+    handle = create(card, owner.carriesDatagrams() ? IBV_QPT_UD : IBV_QPT_RC, setup, shared);
     try {
       number = Memory.getInt(handle.address() + IbvQp.QP_NUM);
       states = new QueuePairStates(card, handle.address(), setup.options());
-      int errno = states.initialise();
+      int errno = owner.carriesDatagrams() ? 0 : states.initialise();
       if (errno != 0) {
         throw CallFailures.of("initialise a queue pair", errno);
       }
-      sends = new SendLane(device, connection, sendQueue, handle.address());
-      binder = new WindowBinder(card, connection, sendQueue, sends);
+      sends = new SendLane(device, owner, sendQueue, handle.address(), setup.options());
+      binder = new WindowBinder(card, owner, sendQueue, sends, setup.options().timeout());
       sendRecords = sends.ledger;
       if (shared == null) {
-        ownReceives = new ReceiveLane(card, connection, receiveQueue, handle.address());
+        ownReceives = new ReceiveLane(card, owner, receiveQueue, handle.address(), setup.options());
         receiveRecords = ownReceives.ledger;
       } else {
         ownReceives = null;
-        receiveRecords = shared.newTap(connection);
+        receiveRecords = shared.newTap(owner);
       }
     } catch (RuntimeException | Error e) {
       handle.close();
@@ -139,10 +142,11 @@ final class QueuePair {
   }
 
   private Handle create(
-      Card card, ConnectionSetup setup, @Nullable IbverbsSharedReceiveQueue shared) {
+      Card card, int type, ConnectionSetup setup, @Nullable IbverbsSharedReceiveQueue shared) {
     ConnectionOptions options = setup.options();
     var shape =
         new QueuePairShape(
+            type,
             options.sendDepth() + card.bindPlaces(),
             options.receiveDepth(),
             options.maxPieces(),

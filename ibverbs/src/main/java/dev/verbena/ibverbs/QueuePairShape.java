@@ -1,11 +1,9 @@
 package dev.verbena.ibverbs;
 
-import static dev.verbena.ibverbs.Constants.IBV_QPT_RC;
-
 import dev.verbena.ibverbs.Structs.IbvQpInitAttr;
 
-/** The sizes of a reliable queue pair. */
-record QueuePairShape(int sends, int receives, int pieces, int inlineBytes) {
+/** The type and the sizes of a queue pair. */
+record QueuePairShape(int type, int sends, int receives, int pieces, int inlineBytes) {
   /** Returns the queue pair, or the negated error number. The shared receive queue may be 0. */
   long create(long pd, long sendCq, long receiveCq, long srq) {
     try (Scratch scratch = new Scratch()) {
@@ -18,7 +16,7 @@ record QueuePairShape(int sends, int receives, int pieces, int inlineBytes) {
       Memory.putInt(init + IbvQpInitAttr.CAP__MAX_RECV_WR, srq == 0 ? receives : 0);
       Memory.putInt(init + IbvQpInitAttr.CAP__MAX_RECV_SGE, srq == 0 ? pieces : 0);
       Memory.putInt(init + IbvQpInitAttr.CAP__MAX_INLINE_DATA, inlineBytes);
-      Memory.putInt(init + IbvQpInitAttr.QP_TYPE, IBV_QPT_RC);
+      Memory.putInt(init + IbvQpInitAttr.QP_TYPE, type);
       return Call.IBV_CREATE_QP.pointer(pd, init);
     }
   }

@@ -9,6 +9,7 @@ import static dev.verbena.ibverbs.Constants.IBV_QPS_RTS;
 import static dev.verbena.ibverbs.Constants.IBV_QP_ACCESS_FLAGS;
 import static dev.verbena.ibverbs.Constants.IBV_QP_PKEY_INDEX;
 import static dev.verbena.ibverbs.Constants.IBV_QP_PORT;
+import static dev.verbena.ibverbs.Constants.IBV_QP_SQ_PSN;
 import static dev.verbena.ibverbs.Constants.IBV_QP_STATE;
 
 import dev.verbena.core.ConnectionOptions;
@@ -55,8 +56,7 @@ final class QueuePairStates {
       Memory.putInt(
           attributes + IbvQpAttr.QP_ACCESS_FLAGS, IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE);
       int mask = IBV_QP_STATE | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS;
-      return Call.IBV_MODIFY_QP.attempt(
-          qp, attributes, card.isIwarp() ? mask : mask | IBV_QP_PKEY_INDEX);
+      return modify(attributes, card.isIwarp() ? mask : mask | IBV_QP_PKEY_INDEX);
     }
   }
 
@@ -67,10 +67,25 @@ final class QueuePairStates {
     return errno != 0 ? errno : enter(IBV_QPS_RTS, id, agreed);
   }
 
+  /** Makes a datagram queue pair ready, on the port and in the partition of a bound id. */
+  int makeReady(CmId bound, int queueKey) {
+    try (Scratch scratch = new Scratch()) {
+      long attributes = attributes(scratch, IBV_QPS_INIT);
+      long mask = scratch.allocate(Integer.BYTES);
+      int errno = Call.RDMA_INIT_QP_ATTR.attempt(bound.address(), attributes, mask);
+      Memory.putInt(attributes + IbvQpAttr.QKEY, queueKey);
+      errno = errno != 0 ? errno : modify(attributes, Memory.getInt(mask));
+      errno = errno != 0 ? errno : modify(attributes(scratch, IBV_QPS_RTR), IBV_QP_STATE);
+      return errno != 0
+          ? errno
+          : modify(attributes(scratch, IBV_QPS_RTS), IBV_QP_STATE | IBV_QP_SQ_PSN);
+    }
+  }
+
   /** Has the card stop and flush it. */
   void fail() {
     try (Scratch scratch = new Scratch()) {
-      Call.IBV_MODIFY_QP.attempt(qp, attributes(scratch, IBV_QPS_ERR), IBV_QP_STATE);
+      modify(attributes(scratch, IBV_QPS_ERR), IBV_QP_STATE);
     }
   }
 
@@ -99,8 +114,12 @@ final class QueuePairStates {
       Memory.putByte(attributes + IbvQpAttr.RNR_RETRY, options.receiverNotReadyRetries());
       Memory.putByte(attributes + IbvQpAttr.RETRY_CNT, CmParameters.TRANSPORT_RETRIES);
       Memory.putByte(attributes + IbvQpAttr.TIMEOUT, ackTimeout(options.peerTimeout()));
-      return Call.IBV_MODIFY_QP.attempt(qp, attributes, Memory.getInt(mask));
+      return modify(attributes, Memory.getInt(mask));
     }
+  }
+
+  private int modify(long attributes, int mask) {
+    return Call.IBV_MODIFY_QP.attempt(qp, attributes, mask);
   }
 
   private static long attributes(Scratch scratch, int state) {

@@ -1,6 +1,6 @@
 package dev.verbena.ibverbs;
 
-import dev.verbena.core.Limit;
+import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.Operation;
 import dev.verbena.core.Status;
 import dev.verbena.core.spi.ReceiveRequest;
@@ -12,18 +12,22 @@ final class ReceiveLane extends Lane {
   private final long qp;
 
   ReceiveLane(
-      Card card, IbverbsConnection connection, IbverbsCompletionQueue completions, long qp) {
+      Card card,
+      Lifetime owner,
+      IbverbsCompletionQueue completions,
+      long qp,
+      ConnectionOptions options) {
     super(
-        connection,
+        owner,
         completions,
-        connection.options().receiveDepth(),
-        newList(card, connection.options().receiveDepth(), connection.options().maxPieces()));
+        options.receiveDepth(),
+        newList(card, options.receiveDepth(), options.maxPieces()));
     this.ops = card.ops();
     this.qp = qp;
   }
 
   static WorkList newList(Card card, int depth, int maxPieces) {
-    return new WorkList(depth, IbvRecvWr.SIZE, maxPieces, 0, card.limit(Limit.MESSAGE_SIZE));
+    return new WorkList(depth, IbvRecvWr.SIZE, maxPieces, 0, card);
   }
 
   boolean post(ReceiveRequest request) {
@@ -34,7 +38,7 @@ final class ReceiveLane extends Lane {
         return false;
       }
       long workId = WorkId.of(WorkId.RECEIVE, ledger.posted());
-      ledger.append(request.id(), Operation.RECEIVE, 0, false);
+      ledger.append(request.id(), Operation.RECEIVE, Records.keyOf(request), false);
       if (!stopped) {
         list.putPieces(request.pieces());
         list.add(workId);

@@ -1,9 +1,11 @@
 package dev.verbena.ibverbs;
 
 import static dev.verbena.ibverbs.Constants.IBV_WC_BAD_RESP_ERR;
+import static dev.verbena.ibverbs.Constants.IBV_WC_IP_CSUM_OK;
 import static dev.verbena.ibverbs.Constants.IBV_WC_LOC_ACCESS_ERR;
 import static dev.verbena.ibverbs.Constants.IBV_WC_LOC_LEN_ERR;
 import static dev.verbena.ibverbs.Constants.IBV_WC_LOC_PROT_ERR;
+import static dev.verbena.ibverbs.Constants.IBV_WC_LOC_QP_OP_ERR;
 import static dev.verbena.ibverbs.Constants.IBV_WC_RECV_RDMA_WITH_IMM;
 import static dev.verbena.ibverbs.Constants.IBV_WC_REM_ACCESS_ERR;
 import static dev.verbena.ibverbs.Constants.IBV_WC_REM_INV_REQ_ERR;
@@ -19,6 +21,8 @@ import static dev.verbena.ibverbs.Constants.IBV_WC_WR_FLUSH_ERR;
 import dev.verbena.core.Operation;
 import dev.verbena.core.Status;
 import dev.verbena.core.spi.CompletionBatch;
+import dev.verbena.core.spi.Pieces;
+import dev.verbena.core.spi.ReceiveRequest;
 import dev.verbena.core.spi.SendRequest;
 import dev.verbena.ibverbs.Structs.IbvWc;
 
@@ -27,18 +31,24 @@ final class Records {
   private static final Operation[] OPERATIONS = Operation.values();
   private static final Status[] STATUSES = Status.values();
 
-  // The third word: operation (8 bits), status (8), SendRequest's flags (8), DONE, and the tag
-  // (32).
+  // The third word: operation (8 bits), status (8), SendRequest's flags (8), DONE, tag (32).
   private static final int STATUS_SHIFT = 8;
   private static final int FLAGS_SHIFT = 16;
   private static final long STATUS_MASK = 0xffL << STATUS_SHIFT;
   private static final long SILENT = (long) SendRequest.UNSIGNALLED << FLAGS_SHIFT;
   private static final long DONE = 1L << 24;
+  private static final long NO_KEY = Long.MIN_VALUE;
 
   private final long[] words;
 
   Records(int capacity) {
     words = new long[3 * capacity];
+  }
+
+  /** Returns what a receive's record holds in place of a length, until it ends. */
+  static long keyOf(ReceiveRequest receive) {
+    Pieces pieces = receive.pieces();
+    return pieces.count() == 0 ? NO_KEY : ((IbverbsRegion) pieces.region(0)).localKey();
   }
 
   void open(int slot, long id, Operation operation, long length, boolean silent) {
@@ -48,12 +58,12 @@ final class Records {
   }
 
   /** Ends a record as a completion in C says. */
-  void settle(int slot, long completion) {
+  void settle(int slot, long completion, Lifetime owner) {
     int status = Memory.getInt(completion + IbvWc.STATUS);
     if (status != IBV_WC_SUCCESS) {
-      settle(slot, statusOf(status));
+      settle(slot, statusOf(slot, status, owner));
     } else if (operation(slot) == Operation.RECEIVE) {
-      received(slot, completion);
+      received(slot, completion, owner.carriesDatagrams());
     } else {
       words[3 * slot + 2] |= DONE;
     }
@@ -80,24 +90,24 @@ final class Records {
     return OPERATIONS[(int) words[3 * slot + 2] & 0xff];
   }
 
-  void reportFailure(int slot, IbverbsConnection connection) {
-    connection.requestFailed(operation(slot), words[3 * slot], status(slot));
+  void reportFailure(int slot, Lifetime owner) {
+    owner.requestFailed(operation(slot), words[3 * slot], status(slot));
   }
 
   /**
    * Hands over a finished record, and returns false if it must wait. A failure waits until the end
    * has been announced, so that whoever sees it also sees the connection's state and cause.
    */
-  boolean deliver(int slot, IbverbsConnection connection, CompletionBatch batch) {
+  boolean deliver(int slot, Lifetime owner, CompletionBatch batch) {
     long rest = words[3 * slot + 2];
     if ((rest & (STATUS_MASK | SILENT)) == SILENT) {
       return true;
-    } else if (batch.room() == 0 || ((rest & STATUS_MASK) != 0 && !connection.hasEnded())) {
+    } else if (batch.room() == 0 || ((rest & STATUS_MASK) != 0 && !owner.hasEnded())) {
       return false;
     }
     int flags = (int) (rest >>> FLAGS_SHIFT) & (SendRequest.IMMEDIATE | SendRequest.INVALIDATE);
     batch.add(
-        connection,
+        owner.user(),
         words[3 * slot],
         operation(slot),
         status(slot),
@@ -111,24 +121,40 @@ final class Records {
     return STATUSES[(int) (words[3 * slot + 2] >>> STATUS_SHIFT) & 0xff];
   }
 
-  private void received(int slot, long completion) {
+  private void received(int slot, long completion, boolean datagram) {
     int has = Memory.getInt(completion + IbvWc.WC_FLAGS);
     long flags = 0;
     long tag = 0;
     if ((has & IBV_WC_WITH_IMM) != 0) {
       flags = SendRequest.IMMEDIATE;
       tag = Integer.reverseBytes(Memory.getInt(completion + IbvWc.IMM_DATA));
-    } else if ((has & IBV_WC_WITH_INV) != 0) {
+    } else if (!datagram && (has & (IBV_WC_WITH_INV | IBV_WC_IP_CSUM_OK)) != 0) {
+      // Soft-RoCE passes on the kernel's bit, which in C means a checksum that only datagrams have.
       flags = SendRequest.INVALIDATE;
       tag = Memory.getInt(completion + IbvWc.INVALIDATED_RKEY);
     }
     boolean written = Memory.getInt(completion + IbvWc.OPCODE) == IBV_WC_RECV_RDMA_WITH_IMM;
     Operation operation = written ? Operation.RECEIVE_WRITE : Operation.RECEIVE;
-    words[3 * slot + 1] = Integer.toUnsignedLong(Memory.getInt(completion + IbvWc.BYTE_LEN));
+    int length = Memory.getInt(completion + IbvWc.BYTE_LEN);
+    words[3 * slot + 1] =
+        datagram
+            ? CompletionBatch.datagramLength(length, Memory.getInt(completion + IbvWc.SRC_QP))
+            : Integer.toUnsignedLong(length);
     words[3 * slot + 2] = tag << 32 | DONE | flags << FLAGS_SHIFT | operation.ordinal();
   }
 
-  static Status statusOf(int status) {
+  private Status statusOf(int slot, int status, Lifetime owner) {
+    if (status != IBV_WC_LOC_QP_OP_ERR || operation(slot) != Operation.RECEIVE) {
+      return statusOf(status);
+    }
+    // Soft-RoCE has this one status for any message that it cannot place.
+    long key = words[3 * slot + 1];
+    return key == NO_KEY || ((IbverbsDomain) owner.user().domain()).localKeys().contains((int) key)
+        ? Status.LOCAL_LENGTH_ERROR
+        : Status.LOCAL_PROTECTION_ERROR;
+  }
+
+  private static Status statusOf(int status) {
     return switch (status) {
       case IBV_WC_SUCCESS -> Status.SUCCESS;
       case IBV_WC_WR_FLUSH_ERR -> Status.FLUSHED;

@@ -1,8 +1,7 @@
 package dev.verbena.ibverbs;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 
 /** Zeroed memory for the arguments of setup calls, freed at the end of a try block. */
 final class Scratch implements AutoCloseable {
@@ -13,7 +12,10 @@ final class Scratch implements AutoCloseable {
   }
 
   long copyOf(byte[] bytes) {
-    return arena.allocateFrom(JAVA_BYTE, bytes).address();
+    return arena
+        .allocate(bytes.length, Long.BYTES)
+        .copyFrom(MemorySegment.ofArray(bytes))
+        .address();
   }
 
   @Override

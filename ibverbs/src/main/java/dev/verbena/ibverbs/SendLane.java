@@ -14,12 +14,13 @@ import static dev.verbena.ibverbs.Constants.IBV_WR_SEND_WITH_IMM;
 import static dev.verbena.ibverbs.Constants.IBV_WR_SEND_WITH_INV;
 
 import dev.verbena.core.ConnectionOptions;
-import dev.verbena.core.Limit;
 import dev.verbena.core.Operation;
 import dev.verbena.core.Status;
 import dev.verbena.core.spi.Pieces;
 import dev.verbena.core.spi.SendRequest;
+import dev.verbena.core.spi.Target;
 import dev.verbena.ibverbs.Structs.IbvSendWr;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Posts to a queue pair's send queue. Requests made while the connection is being set up wait here.
@@ -31,8 +32,9 @@ final class SendLane extends Lane {
   private final ProviderOps ops;
   private final Watchman watchman;
   private final long qp;
-  private final boolean iwarp;
+  private final boolean fencesReads;
   private boolean started;
+  private boolean fenceOwed;
 
   /** The position after the last request in the list. */
   private long listedUpTo;
@@ -43,18 +45,15 @@ final class SendLane extends Lane {
 
   SendLane(
       IbverbsDevice device,
-      IbverbsConnection connection,
+      Lifetime owner,
       IbverbsCompletionQueue completions,
-      long qp) {
-    super(
-        connection,
-        completions,
-        connection.options().sendDepth(),
-        newList(device, connection.options()));
+      long qp,
+      ConnectionOptions options) {
+    super(owner, completions, options.sendDepth(), newList(device, options));
     this.qp = qp;
     ops = device.card().ops();
     watchman = device.watchman();
-    iwarp = device.card().isIwarp();
+    fencesReads = !device.card().isSoftIwarp();
   }
 
   static boolean mayGoUnsignalled(Operation operation) {
@@ -72,7 +71,8 @@ final class SendLane extends Lane {
     }
   }
 
-  boolean post(SendRequest request) {
+  /** Posts a request, which on a datagram endpoint has a target. */
+  boolean post(SendRequest request, @Nullable Target target) {
     gate.lock();
     try {
       if (ledger.isFull()) {
@@ -82,6 +82,9 @@ final class SendLane extends Lane {
       Status fault = stopped ? Status.FLUSHED : faultOf(request);
       if (fault == Status.SUCCESS) {
         encode(request);
+        if (target != null) {
+          aim(list.next(), target);
+        }
         list.add(WorkId.of(WorkId.SEND, ledger.posted()));
         record(request);
         listedUpTo = ledger.posted();
@@ -177,7 +180,7 @@ final class SendLane extends Lane {
         (request.has(SendRequest.UNSIGNALLED) && mayGoUnsignalled(operation)
                 ? 0
                 : IBV_SEND_SIGNALED)
-            | (request.has(SendRequest.FENCED) ? IBV_SEND_FENCE : 0)
+            | (fenceOwed || request.has(SendRequest.FENCED) ? fence(operation) : 0)
             | (request.has(SendRequest.SOLICITED) ? IBV_SEND_SOLICITED : 0);
     if (request.has(SendRequest.INLINE) && request.length() != 0) {
       list.putInline(request.inlineMemory(), request.inlineOffset(), request.length());
@@ -187,6 +190,15 @@ final class SendLane extends Lane {
     }
     Memory.putInt(work + IbvSendWr.SEND_FLAGS, flags);
     Memory.putInt(work + IbvSendWr.OPCODE, encodeOperation(work, request));
+  }
+
+  /**
+   * Soft-iWARP ends the connection at a fenced read. Its reads finish in order and it has no
+   * atomics, so the fence can wait for the next request of another kind.
+   */
+  private int fence(Operation operation) {
+    fenceOwed = operation == Operation.READ && !fencesReads;
+    return fenceOwed ? 0 : IBV_SEND_FENCE;
   }
 
   /** Writes the fields that depend on the operation, and returns its code. */
@@ -212,11 +224,13 @@ final class SendLane extends Lane {
     if (operation == Operation.WRITE) {
       return immediate ? IBV_WR_RDMA_WRITE_WITH_IMM : IBV_WR_RDMA_WRITE;
     }
-    if (iwarp && request.length() == 0) {
-      // An iWARP read names its one piece on the wire, however empty.
-      list.putOnlyPiece(0, 0);
-    }
     return IBV_WR_RDMA_READ;
+  }
+
+  private static void aim(long work, Target target) {
+    Memory.putLong(work + IbvSendWr.WR__UD__AH, ((AddressHandle) target.path()).address());
+    Memory.putInt(work + IbvSendWr.WR__UD__REMOTE_QPN, target.queuePair());
+    Memory.putInt(work + IbvSendWr.WR__UD__REMOTE_QKEY, target.queueKey());
   }
 
   private static int encodeAtomic(long work, SendRequest request) {
@@ -235,6 +249,6 @@ final class SendLane extends Lane {
         IbvSendWr.SIZE,
         options.maxPieces(),
         options.maxInline(),
-        device.limit(Limit.MESSAGE_SIZE));
+        device.card());
   }
 }

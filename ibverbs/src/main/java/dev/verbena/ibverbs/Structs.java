@@ -32,6 +32,7 @@ final class Structs {
   static final class IbvDeviceAttr {
     static final int SIZE = 232;
     static final int MAX_MR_SIZE = 80;
+    static final int VENDOR_ID = 96;
     static final int MAX_QP_WR = 112;
     static final int DEVICE_CAP_FLAGS = 116;
     static final int MAX_SGE = 120;
@@ -41,6 +42,7 @@ final class Structs {
     static final int MAX_QP_INIT_RD_ATOM = 156;
     static final int ATOMIC_CAP = 164;
     static final int MAX_MW = 176;
+    static final int MAX_MCAST_GRP = 188;
     static final int MAX_SRQ = 212;
     static final int MAX_SRQ_WR = 216;
     static final int MAX_SRQ_SGE = 220;
@@ -52,6 +54,8 @@ final class Structs {
   static final class IbvPortAttr {
     static final int SIZE = 52;
     static final int STATE = 0;
+    static final int ACTIVE_MTU = 8;
+    static final int GID_TBL_LEN = 12;
     static final int MAX_MSG_SZ = 20;
     static final int LINK_LAYER = 46;
 
@@ -124,6 +128,7 @@ final class Structs {
   static final class IbvQpAttr {
     static final int SIZE = 144;
     static final int QP_STATE = 0;
+    static final int QKEY = 16;
     static final int QP_ACCESS_FLAGS = 32;
     static final int MAX_RD_ATOMIC = 126;
     static final int MAX_DEST_RD_ATOMIC = 127;
@@ -134,6 +139,27 @@ final class Structs {
     static final int RNR_RETRY = 132;
 
     private IbvQpAttr() {}
+  }
+
+  static final class IbvAhAttr {
+    static final int SIZE = 32;
+    static final int GRH__DGID = 0;
+    static final int GRH__SGID_INDEX = 20;
+    static final int GRH__HOP_LIMIT = 21;
+    static final int GRH__TRAFFIC_CLASS = 22;
+    static final int DLID = 24;
+    static final int SL = 26;
+    static final int IS_GLOBAL = 29;
+    static final int PORT_NUM = 30;
+
+    private IbvAhAttr() {}
+  }
+
+  static final class IbvSaPathRec {
+    static final int DGID = 0;
+    static final int DLID = 32;
+
+    private IbvSaPathRec() {}
   }
 
   static final class IbvSge {
@@ -171,6 +197,9 @@ final class Structs {
     static final int WR__ATOMIC__COMPARE_ADD = 48;
     static final int WR__ATOMIC__SWAP = 56;
     static final int WR__ATOMIC__RKEY = 64;
+    static final int WR__UD__AH = 40;
+    static final int WR__UD__REMOTE_QPN = 48;
+    static final int WR__UD__REMOTE_QKEY = 52;
     static final int BIND_MW__MW = 80;
     static final int BIND_MW__RKEY = 88;
     static final int BIND_MW__BIND_INFO__MR = 96;
@@ -190,6 +219,7 @@ final class Structs {
     static final int IMM_DATA = 24;
     static final int INVALIDATED_RKEY = 24;
     static final int QP_NUM = 28;
+    static final int SRC_QP = 32;
     static final int WC_FLAGS = 36;
 
     private IbvWc() {}
@@ -205,6 +235,9 @@ final class Structs {
     static final int VERBS = 0;
     static final int ROUTE__ADDR__SRC_ADDR = 32;
     static final int ROUTE__ADDR__DST_ADDR = 160;
+    static final int ROUTE__ADDR__ADDR__IBADDR__SGID = 288;
+    static final int ROUTE__PATH_REC = 328;
+    static final int PORT_NUM = 348;
 
     private RdmaCmId() {}
   }
@@ -229,8 +262,20 @@ final class Structs {
     static final int EVENT = 16;
     static final int STATUS = 20;
     static final int PARAM__CONN = 24;
+    static final int PARAM__UD__AH_ATTR = 40;
+    static final int PARAM__UD__QP_NUM = 72;
+    static final int PARAM__UD__QKEY = 76;
 
     private RdmaCmEvent() {}
+  }
+
+  static final class RdmaCmJoinMcAttrEx {
+    static final int SIZE = 16;
+    static final int COMP_MASK = 0;
+    static final int JOIN_FLAGS = 4;
+    static final int ADDR = 8;
+
+    private RdmaCmJoinMcAttrEx() {}
   }
 
   static final class SockaddrIn {

@@ -6,7 +6,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /**
- * Does for a device's connections what must happen even if the program never polls: it finishes
+ * Does for a device's queue pairs what must happen even if the program never polls: it finishes
  * those that are ending, and notices failed sends.
  *
  * <p>A failed send may show nowhere but in the completion queue, and arming that would cost the
@@ -17,8 +17,8 @@ final class Watchman {
   private static final int ROUND_MS = 50;
 
   private final EventLoop loop;
-  private final Set<IbverbsConnection> connections = ConcurrentHashMap.newKeySet();
-  private final Set<IbverbsConnection> ending = ConcurrentHashMap.newKeySet();
+  private final Set<Lifetime> owners = ConcurrentHashMap.newKeySet();
+  private final Set<Lifetime> ending = ConcurrentHashMap.newKeySet();
   private volatile boolean onRounds;
   private long lastRoundNs = System.nanoTime();
 
@@ -26,20 +26,20 @@ final class Watchman {
     this.loop = loop;
   }
 
-  void add(IbverbsConnection connection) {
-    connections.add(connection);
+  void add(Lifetime owner) {
+    owners.add(owner);
   }
 
-  void remove(IbverbsConnection connection) {
-    connections.remove(connection);
+  void remove(Lifetime owner) {
+    owners.remove(owner);
   }
 
-  void forEach(Consumer<IbverbsConnection> action) {
-    connections.forEach(action);
+  void forEach(Consumer<Lifetime> action) {
+    owners.forEach(action);
   }
 
-  void finishSoon(IbverbsConnection connection) {
-    ending.add(connection);
+  void finishSoon(Lifetime owner) {
+    ending.add(owner);
     loop.wake();
   }
 
@@ -54,7 +54,7 @@ final class Watchman {
   /** Does what is due, and returns the milliseconds until more is, or -1. */
   int run() {
     if (!ending.isEmpty()) {
-      ending.removeIf(IbverbsConnection::tryFinish);
+      ending.removeIf(Lifetime::tryFinish);
     }
     if (onRounds && System.nanoTime() - lastRoundNs >= TimeUnit.MILLISECONDS.toNanos(ROUND_MS)) {
       lastRoundNs = System.nanoTime();
@@ -74,8 +74,8 @@ final class Watchman {
 
   private boolean round() {
     boolean busy = false;
-    for (IbverbsConnection connection : connections) {
-      busy |= connection.inspectSends();
+    for (Lifetime owner : owners) {
+      busy |= owner.queuePair().sends().inspect();
     }
     return busy;
   }

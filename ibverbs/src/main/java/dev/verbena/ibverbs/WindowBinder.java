@@ -31,9 +31,10 @@ final class WindowBinder extends CompletionSource {
   private static final long CLOSE_TIMEOUT_NS = TimeUnit.SECONDS.toNanos(1);
 
   private final ProviderOps ops;
-  private final IbverbsConnection connection;
+  private final Lifetime owner;
   private final IbverbsCompletionQueue completions;
   private final SendLane sends;
+  private final Duration timeout;
 
   /** The windows that the card has. Also the lock that keeps a bind and the end apart. */
   private final Set<Handle> windows = new HashSet<>();
@@ -44,14 +45,25 @@ final class WindowBinder extends CompletionSource {
   private long posted;
 
   WindowBinder(
-      Card card, IbverbsConnection connection, IbverbsCompletionQueue completions, SendLane sends) {
+      Card card,
+      Lifetime owner,
+      IbverbsCompletionQueue completions,
+      SendLane sends,
+      Duration timeout) {
     this.ops = card.ops();
-    this.connection = connection;
+    this.owner = owner;
     this.completions = completions;
     this.sends = sends;
+    this.timeout = timeout;
   }
 
   AbstractWindow bind(IbverbsRegion region, long offset, long length, Set<Access> access) {
+    if (!region.takesWindows()) {
+      throw new RdmaException(
+          Reason.UNSUPPORTED,
+          "A card cannot bind a window to pages that are mapped read-only",
+          "Register the part that the peer may read as a region of its own, with REMOTE_READ.");
+    }
     long mw = ops.allocateWindow(((IbverbsDomain) region.domain()).handle().address());
     if (mw < 0) {
       throw CallFailures.of("make a memory window", (int) -mw);
@@ -95,13 +107,13 @@ final class WindowBinder extends CompletionSource {
     inFlight.decrementAndGet();
     completions.bindPlaces().release();
     int status = Memory.getInt(completion + IbvWc.STATUS);
-    if (status == IBV_WC_WR_FLUSH_ERR || (status != IBV_WC_SUCCESS && connection.isClosed())) {
-      connection.trouble(null);
+    if (status == IBV_WC_WR_FLUSH_ERR || (status != IBV_WC_SUCCESS && owner.user().isClosed())) {
+      owner.trouble(null);
     } else if (status != IBV_WC_SUCCESS) {
-      connection.trouble(
+      owner.trouble(
           new RdmaException(
               Reason.SYSTEM_ERROR,
-              "The card could not bind a window on the connection with " + connection.peerName(),
+              "The card could not bind a window on " + owner.user().place(),
               "Keep a window and its region open until the requests posted before the bind have completed."));
     }
   }
@@ -123,7 +135,6 @@ final class WindowBinder extends CompletionSource {
 
   /** Posts the bind and keeps the window, or frees it if the connection has ended. */
   private void post(long work, Handle window) {
-    Duration timeout = connection.options().timeout();
     if (!await(completions.bindPlaces()::tryAcquire, TimeUnit.NANOSECONDS.convert(timeout))) {
       window.close();
       throw new RdmaException(
@@ -176,7 +187,7 @@ final class WindowBinder extends CompletionSource {
     @Override
     protected void release() {
       // A bind that finds its window gone fails, and takes the connection with it.
-      await(() -> finished >= boundAt || over || connection.isClosed(), CLOSE_TIMEOUT_NS);
+      await(() -> finished >= boundAt || over || owner.user().isClosed(), CLOSE_TIMEOUT_NS);
       synchronized (windows) {
         if (windows.remove(window)) {
           window.close();

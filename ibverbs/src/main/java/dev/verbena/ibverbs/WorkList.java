@@ -1,5 +1,6 @@
 package dev.verbena.ibverbs;
 
+import dev.verbena.core.Limit;
 import dev.verbena.core.spi.Pieces;
 import dev.verbena.ibverbs.Structs.IbvRecvWr;
 import dev.verbena.ibverbs.Structs.IbvSge;
@@ -21,11 +22,13 @@ final class WorkList {
   private final int inlineOffset;
   private final int stride;
   private final long maxMessage;
+  private final boolean needsPiece;
   private long next;
 
-  WorkList(int capacity, int headerBytes, int maxPieces, int inlineBytes, long maxMessage) {
+  WorkList(int capacity, int headerBytes, int maxPieces, int inlineBytes, Card card) {
     this.headerBytes = headerBytes;
-    this.maxMessage = maxMessage;
+    maxMessage = card.limit(Limit.MESSAGE_SIZE);
+    needsPiece = card.isIwarp();
     inlineOffset = headerBytes + maxPieces * IbvSge.SIZE;
     stride = Math.ceilDiv(inlineOffset + inlineBytes, Long.BYTES) * Long.BYTES;
     memory = Arena.ofAuto().allocate(CACHE_LINE + (long) capacity * stride, CACHE_LINE);
@@ -67,17 +70,17 @@ final class WorkList {
         room -= length;
       }
     }
+    if (count == 0 && needsPiece) {
+      // An iWARP read names its one piece on the wire, and Soft-iWARP wants one in a receive too.
+      putPiece(count++, 0, 0, 0);
+    }
     Memory.putInt(next + IbvRecvWr.NUM_SGE, count);
   }
 
   /** Copies data to where C can read it, as the request's one piece. */
   void putInline(MemorySegment source, long offset, long length) {
     Memory.put(next + inlineOffset, source, offset, length);
-    putOnlyPiece(next + inlineOffset, length);
-  }
-
-  void putOnlyPiece(long address, long length) {
-    putPiece(0, address, length, 0);
+    putPiece(0, next + inlineOffset, length, 0);
     Memory.putInt(next + IbvRecvWr.NUM_SGE, 1);
   }
 

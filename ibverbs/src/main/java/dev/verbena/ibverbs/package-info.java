@@ -7,10 +7,12 @@
  *   <li>The data path: {@code SendLane} and {@code ReceiveLane} write a {@code WorkList} for the
  *       card and a {@code Ledger} for themselves, which {@code IbverbsCompletionQueue} settles.
  *   <li>Connecting: {@code Handshake}, over a {@code CmId} of the device's {@code CmChannel}.
+ *   <li>Datagrams: {@code IbverbsEndpoint}, whose {@code Pathfinder} makes address handles.
+ *   <li>Ending either kind of queue pair: {@code Lifetime}.
  *   <li>The one thread of a device: {@code EventLoop}, for {@code CardEvents} and {@code Watchman}.
  * </ul>
  *
- * <p>Locks are taken in this order: the device's setup lock, a connection's, the gate of a send or
+ * <p>Locks are taken in this order: the device's setup lock, a lifetime's, the gate of a send or
  * receive queue, that of a completion queue, that of a shared receive queue. The user's callbacks
  * run under none but the first.
  */

@@ -64,10 +64,11 @@ abstract class RefusalTopic extends Topic {
     Region source = near.filled(8, 3);
     assertTrue(connection.receive(11, source) && connection.receive(12, source));
     // A read finds its local region closed only when the answer comes, so the rest must wait.
-    boolean local = status == Status.LOCAL_PROTECTION_ERROR;
+    // On plain iWARP the target may likewise check a read only when it comes to answer.
+    boolean late = status == Status.LOCAL_PROTECTION_ERROR || !subject.refusalsReachTheRequest();
     assertTrue(doomed.test(connection.work(1).batched()));
     Work write = connection.work(2).data(source).batched();
-    assertTrue((local ? write.fenced() : write).write(witness, 0));
+    assertTrue((late ? write.fenced() : write).write(witness, 0));
     assertTrue(connection.work(3).data(source).send());
 
     List<Done> left = near.awaitEnd();
