@@ -7,6 +7,7 @@ module dev.verbena.cli {
   requires dev.verbena.rds;
   requires dev.verbena.dat;
   requires info.picocli;
+  requires jdk.attach;
   requires jdk.management;
   requires HdrHistogram;
 
@@ -27,6 +28,8 @@ module dev.verbena.cli {
   opens dev.verbena.cli.rds to
       info.picocli;
   opens dev.verbena.cli.dat to
+      info.picocli;
+  opens dev.verbena.cli.stat to
       info.picocli;
   opens dev.verbena.cli.support to
       info.picocli;

@@ -1,6 +1,8 @@
 /** The verbs API. Devices are found at run time, on the module path or the class path. */
 module dev.verbena.core {
   requires static transitive org.jspecify;
+  requires static java.management;
+  requires static jdk.jfr;
 
   exports dev.verbena.core;
   exports dev.verbena.core.spi to

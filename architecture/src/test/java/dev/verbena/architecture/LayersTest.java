@@ -34,6 +34,7 @@ final class LayersTest {
 
   private static final String API = "dev.verbena.core";
   private static final String SPI = "dev.verbena.core.spi";
+  private static final String JMX = "javax.management..";
   private static final String SOFT = "dev.verbena.soft..";
   private static final String LINUX = "dev.verbena.linux..";
   private static final String TRANSPORT = "dev.verbena.transport..";
@@ -44,7 +45,7 @@ final class LayersTest {
   /** What each module may use besides itself and the JDK. */
   private static final Map<String, List<String>> ARROWS =
       Map.ofEntries(
-          arrows("core"),
+          arrows("core", JMX, "jdk.jfr"),
           arrows("linux", API),
           arrows("soft", API, SPI),
           arrows("shm", API, SPI, SOFT, LINUX),
@@ -64,6 +65,8 @@ final class LayersTest {
               SDP,
               RDS,
               DAT,
+              JMX,
+              "com.sun.tools.attach",
               "picocli..",
               "org.HdrHistogram..",
               "com.sun.management"),

@@ -8,6 +8,7 @@ import dev.verbena.cli.inspect.DoctorCommand;
 import dev.verbena.cli.rds.RdsCommands;
 import dev.verbena.cli.rping.RpingCommand;
 import dev.verbena.cli.sdp.SdpCommands;
+import dev.verbena.cli.stat.StatCommand;
 import dev.verbena.cli.support.Failures;
 import dev.verbena.cli.support.UsageException;
 import dev.verbena.cli.transport.TransportCommands;
@@ -33,7 +34,8 @@ import picocli.CommandLine.ScopeType;
       BenchCommand.class,
       DevicesCommand.class,
       DoctorCommand.class,
-      RpingCommand.class
+      RpingCommand.class,
+      StatCommand.class
     })
 public final class Main {
   private static final int FAILED = 1;

@@ -48,6 +48,11 @@ public final class OwnReceives extends Receives {
   }
 
   @Override
+  int used() {
+    return Math.clamp(posted - polled, 0, depth);
+  }
+
+  @Override
   void advance(ReceiveSlot current) {
     finished++;
   }

@@ -57,6 +57,11 @@ public abstract sealed class Receives permits OwnReceives, SharedReceives {
     return urgent;
   }
 
+  /** Returns about how many places of its own are taken. It needs no lock. */
+  int used() {
+    return 0;
+  }
+
   abstract void advance(ReceiveSlot current);
 
   abstract void report(AbstractQueuePair owner, CompletionBatch batch);

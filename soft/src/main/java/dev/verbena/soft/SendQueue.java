@@ -39,6 +39,11 @@ public final class SendQueue {
     return posted - polled == depth;
   }
 
+  /** Returns about how many places are taken. It needs no lock. */
+  int used() {
+    return Math.clamp(posted - polled, 0, depth);
+  }
+
   public boolean isHalfFull() {
     return 2 * (posted - polled) >= depth;
   }

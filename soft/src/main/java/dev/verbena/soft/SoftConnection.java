@@ -150,6 +150,16 @@ public abstract class SoftConnection extends AbstractConnection {
   }
 
   @Override
+  protected final int sendsQueued() {
+    return driver.sends().used();
+  }
+
+  @Override
+  protected final int receivesQueued() {
+    return driver.receives().used();
+  }
+
+  @Override
   protected final boolean postSend(SendRequest request) {
     return driver.postSend(request);
   }

@@ -113,6 +113,16 @@ public abstract class SoftDatagramEndpoint extends AbstractDatagramEndpoint {
   public final void submitReceives() {}
 
   @Override
+  protected final int sendsQueued() {
+    return driver.sends().used();
+  }
+
+  @Override
+  protected final int receivesQueued() {
+    return driver.receives().used();
+  }
+
+  @Override
   protected final boolean postDatagram(SendRequest request, Target target) {
     int index = (int) driver.sends().posted() & (targets.length - 1);
     if (targets[index] != target) {

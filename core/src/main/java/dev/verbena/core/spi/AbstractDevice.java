@@ -17,6 +17,7 @@ import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -29,6 +30,7 @@ public abstract class AbstractDevice extends Resource implements Device {
   private final Set<AbstractConnectionRequest> unanswered = ConcurrentHashMap.newKeySet();
   private final Totals totals = new Totals();
   private volatile @Nullable AbstractDomain ownDomain;
+  private volatile Runnable stopShowing = () -> {};
 
   protected AbstractDevice(String name) {
     super("device");
@@ -142,6 +144,7 @@ public abstract class AbstractDevice extends Resource implements Device {
 
   @Override
   protected final void release() {
+    stopShowing.run();
     unanswered.forEach(AbstractConnectionRequest::close);
     try {
       releaseDevice();
@@ -186,6 +189,15 @@ public abstract class AbstractDevice extends Resource implements Device {
           "The host name '" + address.getHostString() + "' has no address",
           "Check its spelling, or give an IP address.");
     }
+  }
+
+  /** Starts monitoring, once the device is fully made. */
+  final void show() {
+    stopShowing = Monitoring.show(this);
+  }
+
+  final List<AbstractQueuePair> queuePairs() {
+    return totals.open();
   }
 
   final EventHub events() {

@@ -4,10 +4,14 @@ import dev.verbena.core.CompletionQueue;
 import dev.verbena.core.Counter;
 import dev.verbena.core.QueuePair;
 import dev.verbena.core.ReceiveWork;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** What connections and datagram endpoints share: their queues, receives, counters and closing. */
 public abstract class AbstractQueuePair extends Resource implements QueuePair {
+  private static final AtomicLong SERIAL = new AtomicLong();
+
+  private final long serial = SERIAL.incrementAndGet();
   private final ConnectionSetup setup;
   private final Counters counters = new Counters();
   private final ReceiveRequest receive;
@@ -37,6 +41,16 @@ public abstract class AbstractQueuePair extends Resource implements QueuePair {
 
   /** Queues a receive, in any stage, on the same terms as {@link #postSend}. */
   protected abstract boolean postReceive(ReceiveRequest request);
+
+  /** Returns about how many requests hold a place in the send queue. Any thread, with no lock. */
+  protected int sendsQueued() {
+    return 0;
+  }
+
+  /** Returns the same of its own receive queue. */
+  protected int receivesQueued() {
+    return 0;
+  }
 
   /** Names it for a message, to follow "on". */
   public abstract String place();
@@ -95,6 +109,15 @@ public abstract class AbstractQueuePair extends Resource implements QueuePair {
   @Override
   public final long count(Counter counter) {
     return counters.get(counter);
+  }
+
+  /** Returns the number that monitoring knows it by. */
+  final long serial() {
+    return serial;
+  }
+
+  final ConnectionSetup queues() {
+    return setup;
   }
 
   @Override

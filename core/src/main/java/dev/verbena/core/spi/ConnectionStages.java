@@ -51,6 +51,9 @@ final class ConnectionStages {
       this.local = local;
       this.privateData = privateData;
       state = State.CONNECTED;
+      if (Monitoring.mayRecord()) {
+        FlightEvents.connected(connection);
+      }
       announce(Event.Kind.CONNECTED, "Connected with " + peerName());
     }
   }
@@ -61,6 +64,9 @@ final class ConnectionStages {
     }
     failure = cause == null && state == State.CONNECTING ? abandoned() : cause;
     state = State.DISCONNECTED;
+    if (Monitoring.mayRecord()) {
+      recordEnd();
+    }
     announce(
         Event.Kind.DISCONNECTED,
         failure().map(RdmaException::problem).orElse("Disconnected from " + peerName()));
@@ -130,6 +136,13 @@ final class ConnectionStages {
       completeFutures();
     }
     return future.copy();
+  }
+
+  private void recordEnd() {
+    failure().ifPresent(cause -> FlightEvents.failed(connection, cause));
+    if (local != null) {
+      FlightEvents.disconnected(connection);
+    }
   }
 
   private void announce(Event.Kind kind, String description) {

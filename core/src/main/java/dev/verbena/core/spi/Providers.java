@@ -27,7 +27,11 @@ public final class Providers {
                 .formatted(provider.name(), setting, new TreeSet<>(provider.settings())));
       }
     }
-    return provider.open(colon < 0 ? "" : name.substring(colon + 1), options);
+    Device device = provider.open(colon < 0 ? "" : name.substring(colon + 1), options);
+    if (device instanceof AbstractDevice own) {
+      own.show();
+    }
+    return device;
   }
 
   /** Implements {@link Device#nameFor}. */

@@ -1,10 +1,12 @@
 package dev.verbena.core.spi;
 
 import dev.verbena.core.Counter;
-import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
+import java.lang.ref.WeakReference;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
@@ -19,7 +21,20 @@ final class Totals {
 
   synchronized void add(AbstractQueuePair queuePair) {
     foldCollected();
-    live.put(new PhantomReference<>(queuePair, collected), queuePair.counters());
+    live.put(new WeakReference<>(queuePair, collected), queuePair.counters());
+  }
+
+  synchronized List<AbstractQueuePair> open() {
+    return live.keySet().stream()
+        .<AbstractQueuePair>mapMulti(
+            (reference, out) -> {
+              AbstractQueuePair queuePair = reference.get();
+              if (queuePair != null && !queuePair.isClosed()) {
+                out.accept(queuePair);
+              }
+            })
+        .sorted(Comparator.comparingLong(AbstractQueuePair::serial))
+        .toList();
   }
 
   synchronized long get(Counter counter) {

@@ -1,0 +1,123 @@
+package dev.verbena.cli.stat;
+
+import com.sun.tools.attach.AttachNotSupportedException;
+import com.sun.tools.attach.VirtualMachine;
+import com.sun.tools.attach.VirtualMachineDescriptor;
+import dev.verbena.core.RdmaException;
+import dev.verbena.core.RdmaException.Reason;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.management.InstanceNotFoundException;
+import javax.management.JMException;
+import javax.management.MBeanAttributeInfo;
+import javax.management.MBeanServerConnection;
+import javax.management.ObjectName;
+import javax.management.openmbean.CompositeData;
+import javax.management.remote.JMXConnector;
+import javax.management.remote.JMXConnectorFactory;
+import javax.management.remote.JMXServiceURL;
+
+/** A JVM of this user on this host, and the devices that it has open. */
+final class Subject implements AutoCloseable {
+  private static final String PATIENCE_MS = "10000";
+
+  private final JMXConnector connector;
+
+  Subject(long pid) {
+    // Attaching signals the process, which would end one that is no JVM.
+    VirtualMachineDescriptor jvm =
+        others()
+            .filter(each -> each.id().equals(Long.toString(pid)))
+            .findAny()
+            .orElseThrow(
+                () ->
+                    new RdmaException(
+                        Reason.UNREACHABLE,
+                        "No JVM of this user has the process id " + pid,
+                        choices()));
+    System.setProperty("sun.rmi.transport.tcp.responseTimeout", PATIENCE_MS);
+    System.setProperty("sun.rmi.transport.tcp.handshakeTimeout", PATIENCE_MS);
+    try {
+      VirtualMachine attached = VirtualMachine.attach(jvm);
+      try {
+        connector =
+            JMXConnectorFactory.connect(new JMXServiceURL(attached.startLocalManagementAgent()));
+      } finally {
+        attached.detach();
+      }
+    } catch (AttachNotSupportedException | IOException e) {
+      throw new RdmaException(
+          Reason.UNREACHABLE,
+          "Cannot attach to process " + pid + ": " + e.getMessage(),
+          "Run this as its user. It must not be stopped, or have -XX:+DisableAttachMechanism.");
+    }
+  }
+
+  /** Says which processes could be watched. */
+  static String choices() {
+    String list =
+        others()
+            .map(jvm -> "%n  %s %.100s".formatted(jvm.id(), jvm.displayName()))
+            .collect(Collectors.joining());
+    return list.isEmpty() ? "No other JVM of this user is running." : "Name one of:" + list;
+  }
+
+  /** Returns each device, followed by its queue pairs. */
+  List<Reading> read() throws IOException, JMException {
+    MBeanServerConnection beans = connector.getMBeanServerConnection();
+    List<Reading> readings = new ArrayList<>();
+    for (ObjectName name :
+        new TreeSet<>(beans.queryNames(new ObjectName("dev.verbena:type=Device,*"), null))) {
+      try {
+        readDevice(beans, name, readings);
+      } catch (InstanceNotFoundException _) {
+        // The device has just closed.
+      }
+    }
+    return readings;
+  }
+
+  @Override
+  public void close() {
+    try {
+      connector.close();
+    } catch (IOException _) {
+      // The process has gone, and its end of the connection with it.
+    }
+  }
+
+  private static void readDevice(
+      MBeanServerConnection beans, ObjectName name, List<Reading> readings)
+      throws IOException, JMException {
+    String[] names =
+        Stream.of(beans.getMBeanInfo(name).getAttributes())
+            .map(MBeanAttributeInfo::getName)
+            .toArray(String[]::new);
+    Map<String, Object> totals = new TreeMap<>();
+    beans
+        .getAttributes(name, names)
+        .asList()
+        .forEach(each -> totals.put(each.getName(), each.getValue()));
+    long now = System.nanoTime();
+    String device = ObjectName.unquote(name.getKeyProperty("name"));
+    CompositeData[] queuePairs =
+        totals.remove("QueuePairs") instanceof CompositeData[] all ? all : new CompositeData[0];
+    readings.add(new Reading(name.toString(), device, totals, now));
+    for (CompositeData queuePair : queuePairs) {
+      Map<String, Object> values = new TreeMap<>();
+      queuePair.getCompositeType().keySet().forEach(key -> values.put(key, queuePair.get(key)));
+      readings.add(new Reading(name + "/" + values.get("Id"), device, values, now));
+    }
+  }
+
+  private static Stream<VirtualMachineDescriptor> others() {
+    String own = Long.toString(ProcessHandle.current().pid());
+    return VirtualMachine.list().stream().filter(jvm -> !jvm.id().equals(own));
+  }
+}

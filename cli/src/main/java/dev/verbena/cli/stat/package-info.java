@@ -1,0 +1,5 @@
+/** Watches another process through JMX. */
+@NullMarked
+package dev.verbena.cli.stat;
+
+import org.jspecify.annotations.NullMarked;
