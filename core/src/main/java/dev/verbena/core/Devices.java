@@ -69,6 +69,15 @@ public final class Devices implements AutoCloseable {
    * @throws RdmaException if no device fits, or the port is taken on any that does
    */
   public Map<Device, Listener> listen(InetSocketAddress address, ListenOptions listenOptions) {
+    return listen(address, _ -> listenOptions);
+  }
+
+  /**
+   * As {@link #listen(InetSocketAddress, ListenOptions)}, with options for each device. To leave a
+   * device out, the function throws an exception whose reason is {@link Reason#UNSUPPORTED}.
+   */
+  public Map<Device, Listener> listen(
+      InetSocketAddress address, Function<Device, ListenOptions> listenOptions) {
     for (int tries = address.getPort() == 0 ? FREE_PORT_TRIES : 1; ; tries--) {
       Map<Device, Listener> listeners = new LinkedHashMap<>();
       try {
@@ -116,14 +125,16 @@ public final class Devices implements AutoCloseable {
   }
 
   private void listenOnAll(
-      InetSocketAddress address, ListenOptions listenOptions, Map<Device, Listener> listeners) {
+      InetSocketAddress address,
+      Function<Device, ListenOptions> listenOptions,
+      Map<Device, Listener> listeners) {
     InetAddress host = host(address, Reason.ADDRESS_UNAVAILABLE);
     InetSocketAddress at = address;
     RdmaException failure = null;
     for (String name : names.apply(host)) {
       try {
         Device device = open(name, host);
-        Listener listener = device.listen(at, listenOptions);
+        Listener listener = device.listen(at, listenOptions.apply(device));
         listeners.put(device, listener);
         at = new InetSocketAddress(host, listener.address().getPort());
       } catch (RdmaException e) {

@@ -18,7 +18,11 @@ public enum Limit {
   INLINE_SIZE,
   /** Reads and atomics that are on the wire at once for one connection; more wait their turn. */
   READS_IN_FLIGHT,
-  /** Bytes of private data in a connection request. */
+  /**
+   * Bytes of private data in a connection request. With a {@linkplain
+   * ConnectionOptions#servicePrefix(long) service prefix} of its own it may have 36 more, in the
+   * place of the IP header.
+   */
   CONNECT_PRIVATE_DATA,
   /** Bytes of private data in an acceptance. */
   ACCEPT_PRIVATE_DATA,

@@ -98,7 +98,9 @@ final class ShmListener extends AbstractListener {
     }
     Greeting greeting = kind == Control.REQUEST ? Greeting.read(control.bytes()) : null;
     if (greeting == null
-        || greeting.privateData().remaining() > device.limit(Limit.CONNECT_PRIVATE_DATA)
+        || greeting.privateData().remaining()
+            > device.limit(Limit.CONNECT_PRIVATE_DATA)
+                + ShmConnection.extraPrivateData(options().servicePrefix())
         || Lane.sizeOf(control.descriptor()) < 0) {
       control.closeDescriptor();
       drop(client);

@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * {@link #ended}, from any thread; neither blocks or runs the user's code on the caller's thread.
  */
 public abstract class AbstractConnection extends AbstractQueuePair implements Connection {
+  private static final int IP_HEADER_BYTES = 36;
+
   private final ConnectionSetup setup;
   private final ConnectionStages stages;
   private final WorkBuilder work;
@@ -34,6 +36,11 @@ public abstract class AbstractConnection extends AbstractQueuePair implements Co
     this.setup = setup;
     stages = new ConnectionStages(this, setup.device().events());
     work = new WorkBuilder(this, setup, counters());
+  }
+
+  /** Returns the room that a request gains when no IP header goes before its private data. */
+  public static int extraPrivateData(long servicePrefix) {
+    return servicePrefix == ConnectionOptions.IP_SERVICE_PREFIX ? 0 : IP_HEADER_BYTES;
   }
 
   /** Starts to connect, without blocking. It may throw {@link RdmaException} for a failure. */
@@ -190,7 +197,7 @@ public abstract class AbstractConnection extends AbstractQueuePair implements Co
   }
 
   private void beginConnect(InetSocketAddress address) {
-    checkPrivateData(Limit.CONNECT_PRIVATE_DATA);
+    checkPrivateData(Limit.CONNECT_PRIVATE_DATA, extraPrivateData(options().servicePrefix()));
     begin(
         address,
         () -> {},
@@ -207,7 +214,7 @@ public abstract class AbstractConnection extends AbstractQueuePair implements Co
     if (!(request instanceof AbstractConnectionRequest own) || own.device() != setup.device()) {
       throw new IllegalArgumentException("The request came to another device than this one");
     }
-    checkPrivateData(Limit.ACCEPT_PRIVATE_DATA);
+    checkPrivateData(Limit.ACCEPT_PRIVATE_DATA, 0);
     begin(own.remoteAddress(), own::claim, () -> startAccept(own));
   }
 
@@ -225,7 +232,10 @@ public abstract class AbstractConnection extends AbstractQueuePair implements Co
         });
   }
 
-  private void checkPrivateData(Limit limit) {
-    setup.device().checkRange(limit, 0, options().privateData().length, "The private data's size");
+  private void checkPrivateData(Limit limit, int extra) {
+    int size = options().privateData().length;
+    if (size > setup.device().limit(limit) + extra) {
+      setup.device().checkRange(limit, 0, size, "The private data's size");
+    }
   }
 }
