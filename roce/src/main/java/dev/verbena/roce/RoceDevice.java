@@ -3,8 +3,6 @@ package dev.verbena.roce;
 import dev.verbena.core.Capability;
 import dev.verbena.core.Counter;
 import dev.verbena.core.ListenOptions;
-import dev.verbena.core.RdmaException;
-import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.spi.AbstractConnection;
 import dev.verbena.core.spi.AbstractDatagramEndpoint;
 import dev.verbena.core.spi.AbstractListener;
@@ -16,11 +14,20 @@ import dev.verbena.roce.port.Settings;
 import dev.verbena.roce.port.Sockets;
 import dev.verbena.soft.SoftDevice;
 import java.net.InetSocketAddress;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /** The RoCEv2 device. */
 public final class RoceDevice extends SoftDevice {
   public static final String NAME = "roce";
 
+  private static final long LINGER_MS = 800;
+
+  private final Set<CompletableFuture<?>> goodbyes = ConcurrentHashMap.newKeySet();
   private final Sockets sockets;
   private final Settings settings;
   private final Ports ports;
@@ -47,7 +54,7 @@ public final class RoceDevice extends SoftDevice {
 
   @Override
   public boolean supports(Capability capability) {
-    return capability == Capability.DATAGRAMS || capability == Capability.MULTICAST;
+    return true;
   }
 
   @Override
@@ -57,7 +64,7 @@ public final class RoceDevice extends SoftDevice {
 
   @Override
   protected AbstractConnection createConnection(ConnectionSetup setup) {
-    throw noConnections();
+    return new RoceConnection(this, setup);
   }
 
   @Override
@@ -67,17 +74,30 @@ public final class RoceDevice extends SoftDevice {
 
   @Override
   protected AbstractListener createListener(InetSocketAddress address, ListenOptions options) {
-    throw noConnections();
+    return RoceListener.open(this, address, options);
   }
 
   @Override
   protected void releaseDevice() {
+    linger();
     ports.close();
     super.releaseDevice();
   }
 
-  private static RdmaException noConnections() {
-    return new RdmaException(
-        Reason.UNSUPPORTED, "The roce device has no connections", "Use the iwarp device.");
+  /** Keeps the device open for a moment, if need be, until a peer has heard of a disconnect. */
+  void lingerFor(CompletableFuture<?> goodbye) {
+    goodbyes.add(goodbye);
+    var _ = goodbye.thenRun(() -> goodbyes.remove(goodbye));
+  }
+
+  private void linger() {
+    try {
+      CompletableFuture.allOf(goodbyes.toArray(CompletableFuture<?>[]::new))
+          .get(progress().isCurrentThread() ? 0 : LINGER_MS, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } catch (ExecutionException | TimeoutException unanswered) {
+      // The peer has had several copies, and finds out by its own timeout if all were lost.
+    }
   }
 }

@@ -12,7 +12,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.ThreadLocalRandom;
 
 /** The ports of this process. Devices with equal settings share one, until the last has closed. */
 final class OpenPorts {
@@ -51,11 +50,8 @@ final class OpenPorts {
     int socket = UdpSocket.open(host instanceof Inet6Address, Port.SOCKET_BUFFER_BYTES);
     try {
       for (int tries = standard ? 1 : PRIVATE_PORT_TRIES; ; tries--) {
-        int number =
-            standard
-                ? settings.udpPort()
-                : ThreadLocalRandom.current().nextInt(Ports.FIRST_PRIVATE_PORT, 1 << 16);
-        InetSocketAddress address = new InetSocketAddress(host, number);
+        InetSocketAddress address =
+            Ports.withPort(new InetSocketAddress(host, standard ? settings.udpPort() : 0));
         int result = UdpSocket.bind(socket, address);
         if (result == 0) {
           return new Port(socket, address, settings);

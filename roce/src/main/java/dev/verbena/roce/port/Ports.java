@@ -1,14 +1,13 @@
 package dev.verbena.roce.port;
 
 import dev.verbena.core.RdmaException;
-import dev.verbena.core.RdmaException.Reason;
-import dev.verbena.soft.LocalAddresses;
 import java.net.InetAddress;
-import java.util.ArrayList;
+import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A device's ports. Each opens when it is first needed, and stays until the device closes. */
@@ -20,6 +19,8 @@ public final class Ports {
   private final Settings settings;
   private final Map<InetAddress, Lease> standard = new HashMap<>();
   private final Map<InetAddress, Lease> spare = new HashMap<>();
+  private final Map<InetSocketAddress, Lease> borrowed = new HashMap<>();
+  private final Map<Lease, Integer> borrowers = new HashMap<>();
   private final List<Lease> all = new CopyOnWriteArrayList<>();
   private final AtomicLong droppedElsewhere = new AtomicLong();
 
@@ -28,29 +29,39 @@ public final class Ports {
     this.settings = settings;
   }
 
+  /** Returns the address, with a random private port if its own is 0. */
+  public static InetSocketAddress withPort(InetSocketAddress address) {
+    return address.getPort() != 0
+        ? address
+        : new InetSocketAddress(
+            address.getAddress(), ThreadLocalRandom.current().nextInt(FIRST_PRIVATE_PORT, 1 << 16));
+  }
+
   /** Returns the port at which peers reach a local address, which is not the wildcard. */
   public synchronized Lease at(InetAddress local) {
     Routes.checkLocal(local);
     return standard.computeIfAbsent(local, _ -> lease(OpenPorts.standard(local, settings)));
   }
 
-  /** Returns the port at a local address, or for the wildcard, those at all of them. */
-  public List<Lease> allAt(InetAddress local) {
-    if (!local.isAnyLocalAddress()) {
-      return List.of(at(local));
+  /** Returns the port at a given UDP address, which the caller must give back. */
+  public synchronized Lease borrow(InetSocketAddress local) {
+    Lease lease =
+        borrowed.computeIfAbsent(
+            local,
+            _ ->
+                lease(
+                    OpenPorts.standard(local.getAddress(), settings.withUdpPort(local.getPort()))));
+    borrowers.merge(lease, 1, Integer::sum);
+    return lease;
+  }
+
+  /** Undoes one {@link #borrow}. The caller must hold no queue pair's lock. */
+  public synchronized void giveBack(Lease lease) {
+    if (borrowers.merge(lease, -1, Integer::sum) == 0) {
+      borrowers.remove(lease);
+      borrowed.values().remove(lease);
+      release(lease);
     }
-    List<Lease> leases = new ArrayList<>();
-    for (InetAddress address : LocalAddresses.all()) {
-      try {
-        leases.add(at(address));
-      } catch (RdmaException e) {
-        // An IPv6 address is listed before it can be used.
-        if (e.reason() != Reason.ADDRESS_UNAVAILABLE) {
-          throw e;
-        }
-      }
-    }
-    return leases;
   }
 
   /**

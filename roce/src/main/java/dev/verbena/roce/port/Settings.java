@@ -36,6 +36,10 @@ public record Settings(int udpPort, int mtu, double loss) {
     return new Settings((int) port, (int) mtu, loss);
   }
 
+  Settings withUdpPort(int other) {
+    return new Settings(other, mtu, loss);
+  }
+
   private static double number(
       Map<String, String> given,
       String name,

@@ -1,0 +1,245 @@
+package dev.verbena.roce;
+
+import dev.verbena.core.RdmaException;
+import dev.verbena.core.RdmaException.Reason;
+import dev.verbena.core.spi.AbstractConnectionRequest;
+import dev.verbena.core.spi.ConnectionSetup;
+import dev.verbena.core.spi.Failures;
+import dev.verbena.linux.Errno;
+import dev.verbena.roce.cm.Rejection;
+import dev.verbena.roce.port.Endpoint;
+import dev.verbena.roce.port.Lease;
+import dev.verbena.roce.port.Port;
+import dev.verbena.roce.port.Sender;
+import dev.verbena.roce.port.Sockets;
+import dev.verbena.roce.rc.Link;
+import dev.verbena.roce.rc.Terms;
+import dev.verbena.roce.wire.Opcode;
+import dev.verbena.roce.wire.Packet;
+import dev.verbena.roce.wire.UdpAddress;
+import dev.verbena.soft.SoftConnection;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Joins a {@link Link} to its port, its clock and whichever thread runs it. */
+@SuppressWarnings("NullAway.Init") // The hooks run only once setup has set what they use.
+final class RoceConnection extends SoftConnection implements Endpoint {
+  private final RoceDevice device;
+  private final Sockets.Alarm alarm;
+
+  /** Read without the lock. */
+  private volatile @Nullable Port port;
+
+  private Lease lease;
+  private int queuePair;
+  private @Nullable Setup setup;
+  private Link link;
+  private Sender sender;
+  private UdpAddress peer;
+  private int peerQueuePair;
+  private boolean linked;
+  private boolean polled;
+  private long burstNs;
+
+  /** Whether packets came since the last {@link #progress}. */
+  private boolean heard;
+
+  RoceConnection(RoceDevice device, ConnectionSetup setup) {
+    super(setup);
+    this.device = device;
+    alarm = device.sockets().newAlarm(this::wake);
+  }
+
+  /** Runs a step under the lock, unless the connection has ended. */
+  void ifLive(Runnable step) {
+    enter();
+    try {
+      if (!hasEnded()) {
+        step.run();
+      }
+    } finally {
+      leave();
+    }
+  }
+
+  void start(Terms terms, UdpAddress peer, InetSocketAddress local, byte[] privateData) {
+    this.peer = peer;
+    peerQueuePair = terms.peerQueuePair();
+    sender = lease.port().newSender().to(peer);
+    link = new Link(this, terms, sender, Sockets.nowNs());
+    linked = true;
+    run(local, privateData);
+  }
+
+  void peerLeft(byte[] privateData) {
+    if (linked) {
+      link.peerLeft(privateData, Sockets.nowNs());
+    } else {
+      terminate(null);
+    }
+  }
+
+  @Override
+  protected void startConnect(InetSocketAddress address) {
+    Route route = Route.find(device, options(), address);
+    ifLive(() -> moveIn(route.home(), route.source()).call(route, route.mtu()));
+  }
+
+  @Override
+  protected void startAccept(AbstractConnectionRequest accepted) {
+    RoceRequest request = (RoceRequest) accepted;
+    try {
+      ifLive(() -> moveIn(request.call.home(), request.localAddress()).accept(request));
+    } finally {
+      // This does nothing to a request that was accepted.
+      request.call.exchange().reject(Rejection.because(Rejection.NO_RESOURCES));
+    }
+  }
+
+  @Override
+  public void beginBurst() {
+    enter();
+    burstNs = Sockets.nowNs();
+  }
+
+  @Override
+  public boolean receive(Packet packet, UdpAddress from) {
+    if (packet.has(Opcode.UNRELIABLE)) {
+      return false;
+    } else if (!linked && setup != null) {
+      setup.confirmBy(from);
+    }
+    if (!isRunning() || !from.isSameHost(peer) || lease.port().replyPort(from) != peer.port()) {
+      return false;
+    }
+    heard = true;
+    link.receive(packet, burstNs);
+    return true;
+  }
+
+  @Override
+  public void endBurst() {
+    try {
+      if (isRunning()) {
+        link.answer(burstNs, polled);
+        // More one-sided work is likely, and the progress thread finds it sooner by spinning.
+        if (!polled && !sends().hasCompletions() && !receives().hasCompletions()) {
+          wake();
+        }
+      }
+    } finally {
+      flushAndLeave();
+    }
+  }
+
+  @Override
+  public void bounced(UdpAddress to, ByteBuffer quoted) {
+    ifLive(
+        () -> {
+          if (linked && to.isSame(peer) && (quoted.getInt(4) & Packet.MASK_24) == peerQueuePair) {
+            terminate(
+                Failures.peerLost(remoteAddress(), "its process ended without disconnecting"));
+          }
+        });
+  }
+
+  @Override
+  protected void gather() {
+    Port open = port;
+    if (open != null) {
+      open.poll();
+    }
+  }
+
+  @Override
+  protected void transmit() {
+    try {
+      link.transmit(Sockets.nowNs());
+    } finally {
+      flush();
+    }
+  }
+
+  @Override
+  protected boolean progress() {
+    boolean worked = heard;
+    heard = false;
+    try {
+      return link.progress(Sockets.nowNs()) || worked;
+    } finally {
+      flush();
+    }
+  }
+
+  @Override
+  protected boolean watch() {
+    stopPolling();
+    alarm.ringBy(link.dueNs());
+    return !link.hasWork();
+  }
+
+  @Override
+  protected void unwatch() {
+    if (!polled) {
+      polled = true;
+      lease.beginPolling();
+    }
+  }
+
+  @Override
+  protected void shutDown(@Nullable RdmaException cause) {
+    if (setup == null) {
+      return;
+    }
+    port = null;
+    alarm.cancel();
+    stopPolling();
+    lease.port().remove(queuePair);
+    byte[] farewell = new byte[0];
+    if (linked) {
+      try {
+        farewell = link.leave(cause);
+      } finally {
+        sender.flush();
+      }
+    }
+    setup.close(farewell);
+  }
+
+  private Setup moveIn(Lease home, InetSocketAddress local) {
+    lease = home;
+    queuePair = home.port().add(this);
+    port = home.port();
+    setup = new Setup(device, this, local, queuePair, home.port().bufferBytes());
+    return setup;
+  }
+
+  private void stopPolling() {
+    if (polled) {
+      polled = false;
+      lease.endPolling();
+    }
+  }
+
+  private void flushAndLeave() {
+    try {
+      if (linked) {
+        flush();
+      }
+    } finally {
+      leave();
+    }
+  }
+
+  /** Any other failure to send is a loss like any other. */
+  private void flush() {
+    if (sender.flush() == Errno.EMSGSIZE) {
+      terminate(
+          new RdmaException(
+              Reason.UNREACHABLE,
+              "The path to " + peerName() + " does not carry packets as large as its first link",
+              "Give the roce device a smaller 'mtu' setting, such as 1024."));
+    }
+  }
+}

@@ -1,0 +1,223 @@
+package dev.verbena.roce.rc;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.verbena.core.Access;
+import dev.verbena.roce.wire.Opcode;
+import dev.verbena.roce.wire.Packet;
+import dev.verbena.roce.wire.PacketSink;
+import dev.verbena.roce.wire.Syndrome;
+import dev.verbena.soft.Key;
+import dev.verbena.soft.ReceiveSlot;
+import dev.verbena.soft.SoftConnection;
+import dev.verbena.soft.SoftDevice;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the peer's requests once each and in order. One acknowledgement stands for all that came
+ * since the last, and follows the answers to any reads and atomics among them.
+ */
+final class Responder {
+  private final SoftConnection connection;
+  private final Terms terms;
+  private final PacketSink sink;
+  private final PeerAccess access;
+  private final Assembler assembler;
+  private final Answers answers;
+
+  // The latest atomics, kept so that a repeated one is answered and not run.
+  private final long[] atomicSequences;
+  private final MemorySegment atomicResults;
+  private int atomicCursor;
+
+  private long expected;
+  private int messageNumber;
+  private int syndrome = Syndrome.ACK;
+  private boolean ackDue;
+  private boolean starved;
+  private @Nullable Refusal refusal;
+
+  /** The latest packet beyond a missing one. A lower one belongs to a later try. */
+  private long pastGap = Link.NEVER;
+
+  Responder(SoftConnection connection, Terms terms, PacketSink sink) {
+    this.connection = connection;
+    this.terms = terms;
+    this.sink = sink;
+    access = new PeerAccess(connection);
+    assembler = new Assembler(connection, access, terms.mtu());
+    int depth = Link.readsInFlight(connection);
+    answers = new Answers(terms, sink, access, depth);
+    atomicSequences = new long[depth];
+    Arrays.fill(atomicSequences, Link.NEVER);
+    atomicResults = MemorySegment.ofArray(new long[depth]);
+    expected = terms.firstIn();
+  }
+
+  boolean hasWork() {
+    return ackDue || !answers.isEmpty();
+  }
+
+  /** Returns whether all that is owed is a plain acknowledgement. */
+  boolean owesOnlyAck() {
+    return ackDue && syndrome == Syndrome.ACK && answers.isEmpty();
+  }
+
+  boolean hasRefused() {
+    return refusal != null;
+  }
+
+  /** Returns what the last acknowledgement of all would say. */
+  int finalSyndrome() {
+    return refusal == null ? Syndrome.ACK : syndrome;
+  }
+
+  /** Returns the number that goes with a syndrome: the last packet run, or the first not run. */
+  int sequenceFor(int syndrome) {
+    return (int) (syndrome == Syndrome.ACK ? expected - 1 : expected) & Packet.MASK_24;
+  }
+
+  void receive(Packet packet) {
+    long sequence = Terms.widen(packet.sequence(), expected);
+    if (refusal != null) {
+      return;
+    } else if (sequence == expected) {
+      pastGap = Link.NEVER;
+      syndrome = Syndrome.ACK;
+      Refusal outcome = assembler.isInTurn(packet) ? run(packet) : Refusal.INVALID;
+      if (outcome != null) {
+        refusal = outcome;
+        owe(outcome.syndrome());
+      }
+    } else if (sequence < expected) {
+      repeat(packet, sequence);
+    } else {
+      if (sequence < pastGap && !starved) {
+        owe(Syndrome.SEQUENCE_ERROR);
+      }
+      pastGap = sequence;
+    }
+  }
+
+  /** Calls a waiting sender back once a receive has been posted. */
+  void checkReceives() {
+    if (starved && connection.nextReceive() != null) {
+      starved = false;
+      // Others would count it against their retries.
+      if (terms.peerIsVerbena() && refusal == null) {
+        owe(Syndrome.SEQUENCE_ERROR);
+      }
+    }
+  }
+
+  /** Sends one turn's answers, and after the last of them the acknowledgement. */
+  void transmit() {
+    answers.transmit();
+    if (ackDue && answers.isEmpty()) {
+      sendAck();
+      if (refusal != null) {
+        refusal.end(connection);
+      }
+    }
+  }
+
+  void sendAck() {
+    ackDue = false;
+    sink.begin(Opcode.ACKNOWLEDGE, terms.peerQueuePair(), sequenceFor(syndrome), 0)
+        .setAcknowledgement(syndrome, messageNumber);
+    sink.commit();
+    syndrome = finalSyndrome();
+  }
+
+  private void owe(int syndrome) {
+    this.syndrome = syndrome;
+    ackDue = true;
+  }
+
+  private @Nullable Refusal run(Packet packet) {
+    if (packet.has(Opcode.PAYLOAD)) {
+      return place(packet);
+    } else if (answers.isFull()) {
+      // Stray copies may be what fills it, so this counts as a loss and not as the peer's fault.
+      return null;
+    }
+    // The answer acknowledges all before it.
+    ackDue = false;
+    return packet.has(Opcode.ATOMIC) ? atomic(packet) : read(packet);
+  }
+
+  private @Nullable Refusal place(Packet packet) {
+    ReceiveSlot receive = null;
+    if (packet.has(Opcode.SEND | Opcode.IMMEDIATE)) {
+      receive = connection.nextReceive();
+      starved = receive == null;
+      if (starved) {
+        owe(Syndrome.NOT_READY);
+        return null;
+      }
+    }
+    Refusal outcome = assembler.place(packet, receive);
+    if (outcome == null) {
+      expected++;
+      messageNumber += packet.has(Opcode.LAST) ? 1 : 0;
+      ackDue |= packet.requestsAck();
+    }
+    return outcome;
+  }
+
+  private @Nullable Refusal read(Packet packet) {
+    long length = packet.transferLength();
+    if (length > SoftDevice.MAX_MESSAGE) {
+      return Refusal.INVALID;
+    } else if (length > 0
+        && access.open(packet.key(), packet.address(), length, Access.REMOTE_READ) == null) {
+      return Refusal.NO_ACCESS;
+    }
+    answers.addRead(expected, ++messageNumber, packet);
+    expected += terms.packets(length);
+    return null;
+  }
+
+  private @Nullable Refusal atomic(Packet packet) {
+    Key key = access.open(packet.key(), packet.address(), Long.BYTES, Access.REMOTE_ATOMIC);
+    if (key == null) {
+      return Refusal.NO_ACCESS;
+    }
+    long offset = key.offsetOf(packet.address());
+    boolean swap = packet.opcode() == Opcode.COMPARE_AND_SWAP;
+    long at = (long) atomicCursor * Long.BYTES;
+    if (!key.region().isAligned(offset)) {
+      return Refusal.INVALID;
+    } else if (!key.region()
+        .atomic(offset, swap, packet.expected(), packet.operand(), atomicResults, at)) {
+      return Refusal.NO_ACCESS;
+    }
+    atomicSequences[atomicCursor] = expected;
+    atomicCursor = (atomicCursor + 1) % atomicSequences.length;
+    answers.addAtomic(expected++, ++messageNumber, atomicResults.get(JAVA_LONG, at));
+    return null;
+  }
+
+  /** Answers a packet that has been run already (IBTA volume 1, 9.7.5.1). */
+  private void repeat(Packet packet, long sequence) {
+    if (packet.has(Opcode.PAYLOAD)) {
+      ackDue |= packet.requestsAck();
+    } else if (packet.has(Opcode.ATOMIC)) {
+      for (int i = 0; i < atomicSequences.length; i++) {
+        if (atomicSequences[i] == sequence && makeRoom(sequence)) {
+          answers.addAtomic(sequence, messageNumber, atomicResults.getAtIndex(JAVA_LONG, i));
+        }
+      }
+    } else if (sequence + terms.packets(packet.transferLength()) <= expected
+        && makeRoom(sequence)) {
+      answers.addRead(sequence, messageNumber, packet);
+    }
+  }
+
+  private boolean makeRoom(long sequence) {
+    answers.dropFrom(sequence);
+    return !answers.isFull();
+  }
+}

@@ -1,0 +1,89 @@
+package dev.verbena.roce.rc;
+
+/** When to send again, from the measured round trip as in RFC 6298, and when to give up. */
+final class RetryTimer {
+  private static final long LEAST_NS = 1_000_000;
+  private static final long FIRST_NS = 20_000_000;
+  private static final long MOST_NS = 1_000_000_000;
+
+  /** Fewer tries prove nothing, however long they took: this process may have been the slow one. */
+  private static final int RETRIES = 7;
+
+  private final long patienceNs;
+  private final long mostNs;
+  private long smoothedNs;
+  private long spreadNs;
+  private long timedSequence = Link.NEVER;
+  private long timedAtNs;
+  private int doublings;
+  private int retries;
+  private long movedAtNs;
+  private long dueNs = Link.NEVER;
+
+  RetryTimer(long patienceNs) {
+    this.patienceNs = patienceNs;
+    mostNs = Math.clamp(patienceNs / (RETRIES + 1), LEAST_NS, MOST_NS);
+  }
+
+  long dueNs() {
+    return dueNs;
+  }
+
+  /** Returns how often it has run out since it was last restarted. */
+  int retries() {
+    return retries;
+  }
+
+  /** Notes the first sending of a packet that will be answered. */
+  void time(long sequence, long nowNs) {
+    if (timedSequence == Link.NEVER) {
+      timedSequence = sequence;
+      timedAtNs = nowNs;
+    }
+  }
+
+  /** Notes that all packets before a number were answered. */
+  void answered(long before, long nowNs) {
+    if (timedSequence < before) {
+      long tripNs = Math.max(1, nowNs - timedAtNs);
+      boolean first = smoothedNs == 0;
+      spreadNs = first ? tripNs / 2 : (3 * spreadNs + Math.abs(tripNs - smoothedNs)) / 4;
+      smoothedNs = first ? tripNs : (7 * smoothedNs + tripNs) / 8;
+      timedSequence = Link.NEVER;
+      doublings = 0;
+    }
+  }
+
+  /** Starts afresh, as the connection has moved. */
+  void restart(long nowNs) {
+    retries = 0;
+    movedAtNs = nowNs;
+    arm(nowNs);
+  }
+
+  /** Notes a loss that the peer's packets showed, so the timer was not too short. */
+  void sawLoss() {
+    timedSequence = Link.NEVER;
+    doublings = 0;
+  }
+
+  /** Runs out at a given time, whatever was measured. */
+  void set(long dueNs) {
+    this.dueNs = dueNs;
+    timedSequence = Link.NEVER;
+  }
+
+  /** Having run out, waits longer. Returns false if it is time to give up. */
+  boolean backOff(long nowNs) {
+    timedSequence = Link.NEVER;
+    doublings = Math.min(doublings + 1, 10);
+    arm(nowNs);
+    return ++retries <= RETRIES || nowNs - movedAtNs < patienceNs;
+  }
+
+  private void arm(long nowNs) {
+    long usualNs =
+        smoothedNs == 0 ? FIRST_NS : Math.clamp(smoothedNs + 4 * spreadNs, LEAST_NS, mostNs);
+    dueNs = nowNs + Math.min(usualNs << doublings, mostNs);
+  }
+}
