@@ -1,5 +1,9 @@
 package dev.verbena.benchmarks;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -23,10 +27,9 @@ public final class Compare implements Callable<Integer> {
   private static final double QUICK_SECONDS = 0.01;
 
   @Parameters(
-      arity = "0..1",
       paramLabel = "SUITE",
-      description = "One of ${COMPLETION-CANDIDATES}. The default is all.")
-  @Nullable Suite suite;
+      description = "Any of ${COMPLETION-CANDIDATES}. The default is all.")
+  List<Suite> named = new ArrayList<>();
 
   @Option(
       names = "--rounds",
@@ -39,6 +42,12 @@ public final class Compare implements Callable<Integer> {
       paramLabel = "TEXT",
       description = "Only the rows whose test contains this.")
   String only = "";
+
+  @Option(
+      names = "--chart",
+      paramLabel = "FILE.svg",
+      description = "Also draw the results, a column for each suite.")
+  @Nullable Path chartFile;
 
   @Option(
       names = "--quick",
@@ -63,11 +72,11 @@ public final class Compare implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() throws InterruptedException {
+  public Integer call() throws InterruptedException, IOException {
     int count = Objects.requireNonNullElse(rounds, quick ? 1 : 5);
     List<Suite> suites =
         Stream.of(Suite.values())
-            .filter(each -> (suite == null || each == suite) && !chosen(each).isEmpty())
+            .filter(each -> (named.isEmpty() || named.contains(each)) && !chosen(each).isEmpty())
             .toList();
     if (count < 1 || suites.isEmpty()) {
       System.err.println(
@@ -77,6 +86,7 @@ public final class Compare implements Callable<Integer> {
       return 2;
     }
     boolean complete = true;
+    Chart chart = new Chart();
     for (Suite each : suites) {
       List<Row> rows = chosen(each);
       Results results =
@@ -85,9 +95,13 @@ public final class Compare implements Callable<Integer> {
           "### %s, medians of %d round(s)%s%n%n",
           each, count, quick ? ", too short to mean anything" : "");
       System.out.println(Table.of(rows, results));
+      chart.add(each, rows, results);
       complete &= results.failures().isEmpty();
     }
     System.out.println(Machine.describe());
+    if (chartFile != null && complete) {
+      Files.writeString(chartFile, chart.toSvg());
+    }
     return complete ? 0 : 1;
   }
 

@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 
 /** The end that chooses the tests, warms them up and times them. */
 final class BenchClient implements AutoCloseable {
-  private static final long WARM_UP_NS = TimeUnit.MILLISECONDS.toNanos(900);
+
   private static final long WARM_UP_ROUND_NS = TimeUnit.MILLISECONDS.toNanos(20);
 
   /** A short test gets a short warm-up: at most this many operations for each timed one. */
@@ -33,7 +33,8 @@ final class BenchClient implements AutoCloseable {
   }
 
   /** Runs a test: so many operations if that is given, else as many as take about so long. */
-  Result run(Plan plan, OptionalLong iterations, Duration length) throws InterruptedException {
+  Result run(Plan plan, OptionalLong iterations, Duration warmUp, Duration length)
+      throws InterruptedException {
     try (Lane lane = Lane.open(device, plan, true);
         Progress _ = new Progress(plan.title() + ", operations:", () -> lane.link.posted)) {
       new Offer(plan, lane.exposed()).writeTo(control.compose(Control.Kind.OPEN));
@@ -42,7 +43,7 @@ final class BenchClient implements AutoCloseable {
           Offer.region(control.expect(Control.Kind.OPENED, false)).orElseThrow(control::stranger));
       lane.link.connection.connect(server);
       try {
-        return measure(lane, iterations, length);
+        return measure(lane, iterations, warmUp.toNanos(), length);
       } catch (InterruptedException e) {
         System.err.printf("%s: stopped after %d operations%n", plan.title(), lane.link.posted);
         throw e;
@@ -65,7 +66,7 @@ final class BenchClient implements AutoCloseable {
     control.close();
   }
 
-  private Result measure(Lane lane, OptionalLong iterations, Duration length)
+  private Result measure(Lane lane, OptionalLong iterations, long warmUpNs, Duration length)
       throws InterruptedException {
     long start = System.nanoTime();
     double budget =
@@ -73,7 +74,7 @@ final class BenchClient implements AutoCloseable {
             ? (double) WARM_UP_RATIO * (double) iterations.getAsLong()
             : Double.MAX_VALUE;
     double bestRate = 0;
-    for (long count = 1; (double) count <= budget && System.nanoTime() - start < WARM_UP_NS; ) {
+    for (long count = 1; (double) count <= budget && System.nanoTime() - start < warmUpNs; ) {
       Result warmUp = round(lane, count);
       if (!warmUp.verified()) {
         return warmUp;

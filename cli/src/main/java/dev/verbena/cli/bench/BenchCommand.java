@@ -7,13 +7,12 @@ import dev.verbena.cli.support.Sizes;
 import dev.verbena.cli.support.UsageException;
 import dev.verbena.core.Capability;
 import dev.verbena.core.Device;
-import dev.verbena.core.Limit;
 import dev.verbena.core.Listener;
 import dev.verbena.core.RdmaException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
@@ -33,16 +32,10 @@ import picocli.CommandLine.Parameters;
       "With no operation it runs the standard set. With no address it starts its own peer."
     })
 public final class BenchCommand implements Callable<Integer> {
-  private static final long LARGE = 1 << 20;
-  private static final long SMALL = 8;
-  private static final int STANDARD_BATCH = 64;
   private static final long STANDARD_READS = 10_000;
   private static final int MOST_SECONDS = 86_400;
-
-  // The default depth keeps about this much in flight, within these bounds.
-  private static final long BYTES_IN_FLIGHT = 4 << 20;
-  private static final int LEAST_DEPTH = 2;
-  private static final int MOST_DEPTH = 512;
+  private static final Duration WARM_UP = Duration.ofMillis(900);
+  private static final Duration STEP_OF_SWEEP = Duration.ofMillis(100);
 
   @Parameters(
       arity = "0..1",
@@ -69,7 +62,8 @@ public final class BenchCommand implements Callable<Integer> {
   @Option(
       names = "--seconds",
       paramLabel = "S",
-      description = "Or else about how long to time each test. The default is 1.")
+      description =
+          "Or else about how long to time each test. The default is 1, or 0.1 in a sweep.")
   @Nullable Double seconds;
 
   @Option(
@@ -98,16 +92,29 @@ public final class BenchCommand implements Callable<Integer> {
       description = "Use the server there.")
   @Nullable InetSocketAddress connect;
 
+  @Option(
+      names = "--sweep",
+      description = "Measure latency and bandwidth at every power of two from 1 B to 8 MiB.")
+  boolean sweep;
+
+  @Option(
+      names = "--report",
+      paramLabel = "FILE.html",
+      description = "Sweep, and write a page with charts.")
+  @Nullable Path reportFile;
+
   @Option(names = "--json", description = "Print one JSON object for each test.")
   boolean json;
 
   @Mixin DeviceChoice devices = new DeviceChoice();
 
-  private record Entry(Plan plan, OptionalLong iterations) {}
+  private @Nullable Page page;
 
   @Override
   public Integer call() throws InterruptedException {
+    sweep |= reportFile != null;
     checkUsage();
+    page = reportFile == null ? null : new Page(reportFile);
     if (listen != null) {
       serve(Addresses.resolve(listen.getHostString(), listen.getPort()));
     } else if (connect != null) {
@@ -133,9 +140,16 @@ public final class BenchCommand implements Callable<Integer> {
     UsageException.require(
         seconds == null || (seconds > 0 && seconds <= MOST_SECONDS),
         "--seconds must be above 0 and at most " + MOST_SECONDS);
-    if (verb != null) {
+    if (sweep) {
+      UsageException.require(
+          listen == null, "The client chooses the tests: give it --sweep or --report");
+      UsageException.require(
+          size == null && depth == null && batch == null,
+          "A sweep chooses its own --size, --depth and --batch");
+      UsageException.require(verb != Verb.ATOMIC, "An atomic has one size, so it cannot be swept");
+    } else if (verb != null) {
       // Making the plan checks it, before any process is started.
-      var _ = chosenPlan(verb, MOST_DEPTH);
+      var _ = chosenPlan(verb, new Programme(Programme.MOST_DEPTH));
     } else {
       UsageException.require(
           listen != null || (!latency && size == null && depth == null && batch == null),
@@ -177,62 +191,52 @@ public final class BenchCommand implements Callable<Integer> {
 
   private void run(Device device, InetSocketAddress server) throws InterruptedException {
     Report report = new Report(device.name(), json);
-    Duration length = Duration.ofNanos((long) (Objects.requireNonNullElse(seconds, 1.0) * 1e9));
+    Duration usual = sweep ? STEP_OF_SWEEP : Duration.ofSeconds(1);
+    Duration length = seconds == null ? usual : Duration.ofNanos((long) (seconds * 1e9));
     try (BenchClient client = new BenchClient(device, server)) {
-      for (Entry test : tests(device)) {
-        if (verb == null
-            && test.plan().verb() == Verb.ATOMIC
-            && !device.supports(Capability.ATOMICS)) {
-          report.skip(test.plan(), device.name() + " has no atomics");
+      for (Plan plan : plans(Programme.on(device))) {
+        if (verb == null && plan.verb() == Verb.ATOMIC && !device.supports(Capability.ATOMICS)) {
+          report.skip(plan, device.name() + " has no atomics");
           continue;
         }
-        Result result = client.run(test.plan(), test.iterations(), length);
+        // Most steps of a sweep run code that the step before has warmed.
+        Duration warmUp = sweep && plan.size() > 1 ? STEP_OF_SWEEP.multipliedBy(2) : WARM_UP;
+        Result result = client.run(plan, count(report.results().isEmpty()), warmUp, length);
         report.add(result);
         if (!result.verified()) {
           client.finish();
-          throw Failures.corrupt("the " + test.plan().title() + " test left the wrong bytes");
+          throw Failures.corrupt("the " + plan.title() + " test left the wrong bytes");
         }
       }
       client.finish();
     }
+    if (page != null) {
+      page.write(device.name(), report.results());
+    }
   }
 
-  private List<Entry> tests(Device device) {
-    // A stream's receiver posts twice the depth.
-    int mostDepth = Math.clamp(device.limit(Limit.QUEUE_DEPTH) / 2, LEAST_DEPTH, MOST_DEPTH);
-    OptionalLong count = iterations == null ? OptionalLong.empty() : OptionalLong.of(iterations);
-    if (verb != null) {
-      return List.of(new Entry(chosenPlan(verb, mostDepth), count));
+  private List<Plan> plans(Programme programme) {
+    if (sweep) {
+      return programme.sweep(verb, latency);
     }
-    List<Entry> tests = new ArrayList<>();
-    OptionalLong reads =
-        count.isPresent() || seconds != null ? count : OptionalLong.of(STANDARD_READS);
-    tests.add(new Entry(new Plan(Verb.READ, false, LARGE, 2, 1), reads));
-    for (Verb each : List.of(Verb.WRITE, Verb.SEND)) {
-      tests.add(new Entry(new Plan(each, false, LARGE, usualDepth(LARGE, mostDepth), 1), count));
-    }
-    tests.add(
-        new Entry(
-            new Plan(Verb.SEND, false, SMALL, mostDepth, Math.min(STANDARD_BATCH, mostDepth)),
-            count));
-    for (Verb each : Verb.values()) {
-      tests.add(new Entry(new Plan(each, false, SMALL, mostDepth, 1), count));
-    }
-    for (Verb each : Verb.values()) {
-      tests.add(new Entry(new Plan(each, true, SMALL, 1, 1), count));
-    }
-    return tests;
+    return verb == null ? programme.standard() : List.of(chosenPlan(verb, programme));
   }
 
-  private Plan chosenPlan(Verb chosen, int mostDepth) {
-    long bytes = Objects.requireNonNullElse(size, latency || chosen == Verb.ATOMIC ? SMALL : LARGE);
+  private OptionalLong count(boolean first) {
+    if (iterations != null) {
+      return OptionalLong.of(iterations);
+    }
+    boolean standardReads = first && verb == null && !sweep && seconds == null;
+    return standardReads ? OptionalLong.of(STANDARD_READS) : OptionalLong.empty();
+  }
+
+  private Plan chosenPlan(Verb chosen, Programme programme) {
+    long bytes =
+        Objects.requireNonNullElse(
+            size, latency || chosen == Verb.ATOMIC ? Programme.SMALL : Programme.LARGE);
     int together = Objects.requireNonNullElse(batch, 1);
     int usual =
-        latency ? 1 : Math.clamp(2L * together, usualDepth(bytes, mostDepth), Plan.MAX_DEPTH);
+        latency ? 1 : Math.clamp(2L * together, programme.usualDepth(bytes), Plan.MAX_DEPTH);
     return new Plan(chosen, latency, bytes, Objects.requireNonNullElse(depth, usual), together);
-  }
-
-  private static int usualDepth(long bytes, int mostDepth) {
-    return Math.clamp(BYTES_IN_FLIGHT / Math.max(1, bytes), LEAST_DEPTH, mostDepth);
   }
 }

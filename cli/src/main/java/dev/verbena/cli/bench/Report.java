@@ -2,6 +2,8 @@ package dev.verbena.cli.bench;
 
 import dev.verbena.cli.support.Json;
 import dev.verbena.cli.support.Sizes;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 
 /** Prints results as they come: a table for people, or a JSON object a line. */
@@ -10,7 +12,7 @@ final class Report {
 
   private final String device;
   private final boolean json;
-  private boolean headed;
+  private final List<Result> results = new ArrayList<>();
 
   Report(String device, boolean json) {
     this.device = device;
@@ -21,8 +23,17 @@ final class Report {
     if (json) {
       System.out.println(object(result));
     } else {
-      row(result);
+      if (results.isEmpty()) {
+        System.out.printf("Two processes on %s. Send and write latencies are one way.%n%n", device);
+        System.out.print(heading());
+      }
+      System.out.print(row(result));
     }
+    results.add(result);
+  }
+
+  List<Result> results() {
+    return results;
   }
 
   /** Says that a test was left out. In JSON that goes to stderr, so every line has figures. */
@@ -57,31 +68,28 @@ final class Report {
         .put("verified", result.verified());
   }
 
-  private void row(Result result) {
-    if (!headed) {
-      headed = true;
-      System.out.printf("Two processes on %s. Send and write latencies are one way.%n%n", device);
-      System.out.printf(
-          ROW,
-          "test",
-          "size",
-          "depth",
-          "batch",
-          "iterations",
-          "GB/s",
-          "Mop/s",
-          "mean us",
-          "p50 us",
-          "p99 us",
-          "p99.9 us",
-          "heap/op",
-          "staged",
-          "data");
-    }
+  static String heading() {
+    return ROW.formatted(
+        "test",
+        "size",
+        "depth",
+        "batch",
+        "iterations",
+        "GB/s",
+        "Mop/s",
+        "mean us",
+        "p50 us",
+        "p99 us",
+        "p99.9 us",
+        "heap/op",
+        "staged",
+        "data");
+  }
+
+  static String row(Result result) {
     Plan plan = result.plan();
     boolean latency = plan.latency();
-    System.out.printf(
-        ROW,
+    return ROW.formatted(
         plan.title(),
         Sizes.text(plan.size()),
         plan.depth(),

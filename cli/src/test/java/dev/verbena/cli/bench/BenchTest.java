@@ -5,11 +5,15 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.verbena.cli.Verbena;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -39,6 +43,22 @@ final class BenchTest {
       assertTrue(number(line, "p50_us") <= number(line, "p99_us"), line);
       assertTrue(number(line, "p99_us") <= number(line, "p999_us"), line);
     }
+  }
+
+  @Test
+  void aReportSweepsEverySizeOntoOnePage(@TempDir Path folder) throws Exception {
+    Path file = folder.resolve("report.html");
+    List<String> lines =
+        Verbena.succeed("bench --iterations 2 --json --report " + file).lines().toList();
+    assertEquals(
+        LongStream.rangeClosed(0, 23).mapToObj(power -> Long.toString(1L << power)).toList(),
+        lines.stream().map(line -> field(line, "size")).distinct().toList());
+    assertEquals(6 * 24, lines.size());
+    String page = Files.readString(file);
+    assertEquals(3, Pattern.compile("<svg").matcher(page).results().count());
+    assertEquals(9 * 24, Pattern.compile("<circle").matcher(page).results().count());
+    assertFalse(
+        Pattern.compile("NaN|Infinity|src=|href=|<script|url\\(").matcher(page).find(), page);
   }
 
   @Test
@@ -88,6 +108,8 @@ final class BenchTest {
       textBlock =
           """
       bench fly                          | 2 | fly
+      bench --sweep --size 8             | 2 | its own --size
+      bench --report no/such/file.html   | 2 | no/such
       bench --latency                    | 2 | need an operation
       bench read --size 1x               | 2 | is not a size
       bench atomic --size 16             | 2 | --size is 8
