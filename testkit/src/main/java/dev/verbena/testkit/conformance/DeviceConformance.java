@@ -127,6 +127,12 @@ public abstract class DeviceConformance {
   final class Events extends EventTests {}
 
   @Nested
+  final class Datagrams extends DatagramTests {}
+
+  @Nested
+  final class Multicast extends MulticastTests {}
+
+  @Nested
   final class Limits extends LimitTests {}
 
   @Nested
