@@ -55,6 +55,15 @@ public final class UdpSocket {
   }
 
   public static int bind(int fd, InetSocketAddress address) {
+    return call(Syscall.BIND, fd, address);
+  }
+
+  /** Looks up the route to an address. It sends nothing. */
+  public static int connect(int fd, InetSocketAddress address) {
+    return call(Syscall.CONNECT, fd, address);
+  }
+
+  private static int call(Syscall call, int fd, InetSocketAddress address) {
     ByteBuffer host = ByteBuffer.wrap(address.getAddress().getAddress());
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment name = arena.allocate(SocketName.BYTES, Long.BYTES);
@@ -63,7 +72,7 @@ public final class UdpSocket {
               ? SocketName.putIpv6(
                   name, 0, host.getLong(), host.getLong(), address.getPort(), six.getScopeId())
               : SocketName.putIpv4(name, 0, host.getInt(), address.getPort());
-      return (int) Syscall.BIND.call(fd, name.address(), length);
+      return (int) call.call(fd, name.address(), length);
     }
   }
 

@@ -8,6 +8,6 @@ public final class DatagramCommands {
 
   /** Returns their classes. */
   public static List<Class<?>> all() {
-    return List.of();
+    return List.of(MckeyCommand.class, UdaddyCommand.class);
   }
 }

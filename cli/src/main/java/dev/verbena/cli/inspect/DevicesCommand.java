@@ -25,6 +25,8 @@ public final class DevicesCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print one JSON object for each device.")
   boolean json;
 
+  @Mixin PathOptions paths = new PathOptions();
+
   @Mixin DeviceChoice devices = new DeviceChoice();
 
   private record Details(
@@ -39,6 +41,11 @@ public final class DevicesCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
+    Optional<RocePath> path = paths.path();
+    if (path.isPresent()) {
+      System.out.println(json ? path.get().json().toString() : path.get().text());
+      return 0;
+    }
     for (DeviceInfo info : devices.list()) {
       Details details = examine(info);
       System.out.println(json ? object(details).toString() : text(details));

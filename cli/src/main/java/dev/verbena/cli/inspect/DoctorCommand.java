@@ -6,6 +6,7 @@ import dev.verbena.core.Device;
 import dev.verbena.core.DeviceInfo;
 import dev.verbena.core.RdmaException;
 import java.net.InetAddress;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -13,6 +14,8 @@ import picocli.CommandLine.Mixin;
 /** Tries each device, and says what is missing or misconfigured. */
 @Command(name = "doctor", description = "Try each device, and say how to mend what does not work.")
 public final class DoctorCommand implements Callable<Integer> {
+  @Mixin PathOptions paths = new PathOptions();
+
   @Mixin DeviceChoice devices = new DeviceChoice();
 
   private int working;
@@ -20,6 +23,7 @@ public final class DoctorCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
+    Optional<RocePath> path = paths.path();
     System.out.printf(
         "Java %s on %s %s (%s), %d cores%n",
         Runtime.version(),
@@ -27,8 +31,13 @@ public final class DoctorCommand implements Callable<Integer> {
         System.getProperty("os.version"),
         System.getProperty("os.arch"),
         Runtime.getRuntime().availableProcessors());
+    path.ifPresent(named -> System.out.println(named.text()));
     for (DeviceInfo device : devices.list()) {
-      examine(device);
+      if (path.isPresent()) {
+        examine(device, path.get());
+      } else {
+        examine(device);
+      }
     }
     if (broken > 0 || working == 0) {
       throw new RdmaException(
@@ -65,6 +74,25 @@ public final class DoctorCommand implements Callable<Integer> {
       print("FAILED", info, e);
     }
     info.warnings().forEach(warning -> print("warning", info, warning));
+  }
+
+  private void examine(DeviceInfo info, RocePath path) throws InterruptedException {
+    InetAddress local = path.local();
+    if (info.failure().isPresent()) {
+      print("unavailable", info, info.failure().get());
+      return;
+    }
+    try (Device device = devices.open(info)) {
+      print("ok", info, path.tryOn(device, local));
+      working++;
+    } catch (RdmaException e) {
+      // A device that has no datagrams, or is on another link, is not broken.
+      boolean unsuited =
+          e.reason() == RdmaException.Reason.UNSUPPORTED
+              || e.reason() == RdmaException.Reason.ADDRESS_UNAVAILABLE;
+      broken += unsuited ? 0 : 1;
+      print(unsuited ? "unavailable" : "FAILED", info, e);
+    }
   }
 
   private static void print(String verdict, DeviceInfo device, RdmaException finding) {

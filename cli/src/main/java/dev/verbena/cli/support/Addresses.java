@@ -2,13 +2,16 @@ package dev.verbena.cli.support;
 
 import dev.verbena.core.DeviceInfo;
 import dev.verbena.core.RdmaException;
+import java.net.DatagramSocket;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.SocketException;
 import java.net.UnknownHostException;
 import java.util.Comparator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
@@ -37,6 +40,28 @@ public final class Addresses implements ITypeConverter<InetSocketAddress> {
           RdmaException.Reason.UNREACHABLE,
           "The host name '" + host + "' has no address",
           "Check its spelling, or give an IP address.");
+    }
+  }
+
+  /** Returns the local address that was named, or else the one that the route to a peer has. */
+  public static InetAddress localFor(InetAddress peer, @Nullable String named) {
+    if (named != null) {
+      InetAddress local = resolve(named, 0).getAddress();
+      UsageException.require(
+          !local.isMulticastAddress(), named + " is a group, not a local address");
+      if (!local.isAnyLocalAddress()) {
+        return local;
+      }
+    }
+    try (DatagramSocket probe = new DatagramSocket()) {
+      // Connecting a UDP socket sends nothing.
+      probe.connect(new InetSocketAddress(peer, MAX_PORT));
+      return probe.getLocalAddress();
+    } catch (SocketException e) {
+      throw new RdmaException(
+          RdmaException.Reason.UNREACHABLE,
+          "There is no route to " + peer.getHostAddress() + ": " + e.getMessage(),
+          "Name the local address to use, or add a route with 'ip route add'.");
     }
   }
 

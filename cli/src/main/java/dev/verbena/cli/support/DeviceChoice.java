@@ -9,6 +9,7 @@ import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -31,7 +32,12 @@ public final class DeviceChoice {
 
   /** Opens the device that was named, or else the one that suits the address. */
   public Device open(InetAddress address) {
-    String chosen = name != null ? name : Device.nameFor(address);
+    return open(address, () -> Device.nameFor(address));
+  }
+
+  /** Opens the device that was named, or else the one that a command usually takes. */
+  public Device open(InetAddress address, Supplier<String> usual) {
+    String chosen = name != null ? name : usual.get();
     try {
       return open(chosen, address, settings);
     } catch (RdmaException unavailable) {

@@ -171,7 +171,9 @@ abstract class MulticastTests extends Topic {
     int first = ThreadLocalRandom.current().nextInt(1, 250 - count);
     List<InetAddress> groups = new ArrayList<>();
     for (int i = 0; i < count; i++) {
-      groups.add(InetAddress.ofLiteral((ipv6 ? "ff15::" + block + ":" : "239.255." + block + ".") + (first + i)));
+      groups.add(
+          InetAddress.ofLiteral(
+              (ipv6 ? "ff15::" + block + ":" : "239.255." + block + ".") + (first + i)));
     }
     return groups;
   }
