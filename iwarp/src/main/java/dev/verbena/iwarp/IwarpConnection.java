@@ -1,0 +1,251 @@
+package dev.verbena.iwarp;
+
+import static java.nio.channels.SelectionKey.OP_CONNECT;
+import static java.nio.channels.SelectionKey.OP_READ;
+import static java.nio.channels.SelectionKey.OP_WRITE;
+
+import dev.verbena.core.ConnectionOptions;
+import dev.verbena.core.RdmaException;
+import dev.verbena.core.spi.AbstractConnectionRequest;
+import dev.verbena.core.spi.ConnectionSetup;
+import dev.verbena.core.spi.Failures;
+import dev.verbena.core.spi.SendRequest;
+import dev.verbena.iwarp.engine.Engine;
+import dev.verbena.iwarp.engine.MpaFrame;
+import dev.verbena.iwarp.engine.Terms;
+import dev.verbena.soft.SoftConnection;
+import dev.verbena.soft.Timer;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Sets a TCP connection up for an {@link Engine}, and gives that its turns and its time. */
+final class IwarpConnection extends SoftConnection {
+  /** How long a message may hold up the stream for want of a receive, before it is turned away. */
+  private static final Duration LONGEST_STALL = Duration.ofMillis(5);
+
+  /** The peer timeout has this many checks. One finds the peer quiet, and the rest wait for it. */
+  private static final int CHECKS = 5;
+
+  private final IwarpDevice device;
+  private @Nullable TcpSocket socket;
+  private @Nullable MpaFrame request;
+  private @Nullable Engine engine;
+  private byte[] peerData = new byte[0];
+
+  private @Nullable Timer nextCheck;
+  private int quietChecks;
+
+  private long stalledAt = -1;
+  private long stalledSinceNs;
+  private boolean stallIsTimed;
+
+  IwarpConnection(IwarpDevice device, ConnectionSetup setup) {
+    super(setup);
+    this.device = device;
+  }
+
+  @Override
+  protected void startConnect(InetSocketAddress address) {
+    enter();
+    try {
+      if (!hasEnded()) {
+        socket = TcpSocket.open(device.sockets);
+        options().localAddress().ifPresent(socket::bind);
+        socket.onReady(this::setUp);
+      }
+    } finally {
+      leave();
+    }
+    setUp();
+  }
+
+  @Override
+  protected void startAccept(AbstractConnectionRequest accepted) {
+    IwarpRequest asked = (IwarpRequest) accepted;
+    ConnectionOptions options = options();
+    enter();
+    try {
+      if (hasEnded()) {
+        asked.socket.close();
+        return;
+      }
+      socket = asked.socket;
+      socket.onReady(this::setUp);
+      MpaFrame reply =
+          asked.frame.acceptance(device.wantsCrc, options.readsInFlight(), options.privateData());
+      socket.writeSetup(reply);
+      start(reply.acceptorsTerms(), asked.frame);
+    } catch (IOException e) {
+      throw Failures.peerLost(remoteAddress(), "it gave up before its request was accepted");
+    } finally {
+      leave();
+    }
+  }
+
+  @Override
+  protected boolean startAtOnce(SendRequest posted) {
+    engine().post(posted);
+    return true;
+  }
+
+  @Override
+  protected void transmit() {
+    engine().transmit();
+  }
+
+  @Override
+  protected boolean progress() {
+    Engine running = engine();
+    boolean worked = running.progress();
+    if (running.isStalled() && isRunning() && hasStalledTooLong(running)) {
+      running.turnAway();
+      stalledAt = -1;
+      return true;
+    }
+    return worked;
+  }
+
+  @Override
+  protected boolean watch() {
+    Engine running = engine();
+    if (running.isStalled() && !stallIsTimed) {
+      stallIsTimed = true;
+      device.progress().schedule(LONGEST_STALL, this::lookAtStall);
+    }
+    socket().watch((running.isStalled() ? 0 : OP_READ) | (running.waitsToWrite() ? OP_WRITE : 0));
+    return !running.hasWork();
+  }
+
+  /** The watch ends by itself at its next event, which saves system calls if none comes. */
+  @Override
+  protected void unwatch() {}
+
+  @Override
+  protected void shutDown(@Nullable RdmaException cause) {
+    if (nextCheck != null) {
+      nextCheck.cancel();
+    }
+    if (engine != null) {
+      device.departures.add(socket(), engine.farewell(cause != null));
+    } else if (socket != null) {
+      socket.close();
+    }
+    engine = null;
+    socket = null;
+  }
+
+  /** Takes setup as far as the socket allows. */
+  private void setUp() {
+    enter();
+    try {
+      if (engine != null && !isRunning()) {
+        open();
+      } else if (engine == null && socket != null) {
+        ask(socket);
+      }
+    } catch (IOException e) {
+      terminate(SocketFailures.ofReply(remoteAddress(), e));
+    } catch (RdmaException e) {
+      terminate(e);
+    } finally {
+      leave();
+    }
+  }
+
+  private void ask(TcpSocket own) throws IOException {
+    if (request == null) {
+      if (!own.connect(remoteAddress())) {
+        own.watch(OP_CONNECT);
+        return;
+      }
+      ConnectionOptions options = options();
+      request = MpaFrame.request(device.wantsCrc, options.readsInFlight(), options.privateData());
+      own.writeSetup(request);
+      own.watch(OP_READ);
+      return;
+    }
+    MpaFrame reply = own.readSetup(true);
+    if (reply != null && reply.isRejection()) {
+      throw RdmaException.rejected(peerName(), reply.privateData());
+    } else if (reply != null) {
+      start(request.connectorsTerms(reply), reply);
+    }
+  }
+
+  private void start(Terms terms, MpaFrame peers) throws IOException {
+    peerData = peers.privateData();
+    engine = new Engine(this, socket(), terms, device.framing);
+    open();
+  }
+
+  private void open() throws IOException {
+    TcpSocket own = socket();
+    if (!engine().open()) {
+      if (!hasEnded()) {
+        own.watch(OP_READ);
+      }
+      return;
+    }
+    own.onReady(
+        () -> {
+          own.watch(0);
+          wake();
+        });
+    checkLater();
+    run(own.localAddress(), peerData);
+  }
+
+  private boolean hasStalledTooLong(Engine running) {
+    long now = System.nanoTime();
+    if (stalledAt != running.messagesRun()) {
+      stalledAt = running.messagesRun();
+      stalledSinceNs = now;
+    }
+    return now - stalledSinceNs >= LONGEST_STALL.toNanos();
+  }
+
+  private void lookAtStall() {
+    enter();
+    stallIsTimed = false;
+    wake();
+    leave();
+  }
+
+  private void checkLater() {
+    nextCheck = device.progress().schedule(options().peerTimeout().dividedBy(CHECKS), this::check);
+  }
+
+  /** Counts checks and not time, so that a pause of this process is not held against the peer. */
+  private void check() {
+    enter();
+    try {
+      if (engine == null) {
+        return;
+      }
+      Duration timeout = options().peerTimeout();
+      if (engine.wasHeard()) {
+        quietChecks = 0;
+      } else if (!engine.probe()) {
+        socket().keepAlive(timeout);
+      } else if (++quietChecks == CHECKS - 1) {
+        String how = "it did not answer within the peerTimeout of " + timeout.toMillis() + " ms";
+        terminate(Failures.peerLost(remoteAddress(), how));
+        return;
+      }
+      checkLater();
+    } finally {
+      leave();
+    }
+  }
+
+  private Engine engine() {
+    return Objects.requireNonNull(engine);
+  }
+
+  private TcpSocket socket() {
+    return Objects.requireNonNull(socket);
+  }
+}

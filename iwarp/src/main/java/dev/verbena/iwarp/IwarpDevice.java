@@ -1,0 +1,58 @@
+package dev.verbena.iwarp;
+
+import dev.verbena.core.Capability;
+import dev.verbena.core.ListenOptions;
+import dev.verbena.core.spi.AbstractConnection;
+import dev.verbena.core.spi.AbstractListener;
+import dev.verbena.core.spi.ConnectionSetup;
+import dev.verbena.iwarp.engine.Framing;
+import dev.verbena.soft.SoftDevice;
+import java.net.InetSocketAddress;
+
+/** The device that speaks iWARP over TCP. */
+final class IwarpDevice extends SoftDevice {
+  static final String NAME = "iwarp";
+
+  final boolean wantsCrc;
+  final Framing framing;
+  final Sockets sockets;
+  final Departures departures;
+
+  IwarpDevice(boolean wantsCrc, Framing framing, Sockets sockets) {
+    super(NAME, sockets, null);
+    this.wantsCrc = wantsCrc;
+    this.framing = framing;
+    this.sockets = sockets;
+    departures = new Departures(progress());
+  }
+
+  @Override
+  public boolean supports(Capability capability) {
+    return switch (capability) {
+      case ATOMICS,
+          IMMEDIATE_DATA,
+          WINDOWS,
+          ZERO_BASED_ADDRESSING,
+          SHARED_RECEIVE_QUEUES,
+          RECEIVER_NOT_READY_RETRY ->
+          true;
+      case SERVICE_IDS, DATAGRAMS, MULTICAST -> false;
+    };
+  }
+
+  @Override
+  protected AbstractConnection createConnection(ConnectionSetup setup) {
+    return new IwarpConnection(this, setup);
+  }
+
+  @Override
+  protected AbstractListener createListener(InetSocketAddress address, ListenOptions options) {
+    return IwarpListener.open(this, address, options);
+  }
+
+  @Override
+  protected void releaseDevice() {
+    departures.finish();
+    super.releaseDevice();
+  }
+}

@@ -1,0 +1,35 @@
+package dev.verbena.iwarp;
+
+import dev.verbena.core.ConnectionOptions;
+import dev.verbena.core.spi.AbstractConnectionRequest;
+import dev.verbena.iwarp.engine.MpaFrame;
+import java.io.IOException;
+
+/** A client's socket and its MPA request, waiting for an answer. Whoever answers has the socket. */
+final class IwarpRequest extends AbstractConnectionRequest {
+  final TcpSocket socket;
+  final MpaFrame frame;
+  private final IwarpDevice device;
+
+  IwarpRequest(IwarpDevice device, TcpSocket socket, MpaFrame frame) throws IOException {
+    super(
+        device,
+        socket.localAddress(),
+        socket.remoteAddress(),
+        ConnectionOptions.IP_SERVICE_PREFIX,
+        frame.privateData());
+    this.device = device;
+    this.socket = socket;
+    this.frame = frame;
+  }
+
+  @Override
+  protected void sendRejection(byte[] privateData) {
+    device.departures.add(socket, frame.rejection(privateData).toBytes());
+  }
+
+  @Override
+  protected void sendRefusal() {
+    socket.close();
+  }
+}

@@ -1,0 +1,115 @@
+package dev.verbena.iwarp;
+
+import dev.verbena.soft.Poller;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.System.Logger.Level;
+import java.nio.channels.Channel;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The selector that a device's progress thread sleeps on. Each key's attachment is its handler. */
+final class Sockets implements Poller {
+  private static final System.Logger LOG = System.getLogger("dev.verbena");
+
+  private final Selector selector;
+  private final Queue<SelectionKey> ready = new ArrayDeque<>();
+  private final Consumer<SelectionKey> collect = ready::add;
+
+  /** Held by a thread that needs the selector, to keep the progress thread out of it. */
+  private final Object gate = new Object();
+
+  private volatile @Nullable Thread sleeper;
+
+  Sockets() {
+    try {
+      selector = Selector.open();
+    } catch (IOException e) {
+      throw SocketFailures.ofSystem("open a selector", e);
+    }
+  }
+
+  SelectionKey register(SelectableChannel channel) throws ClosedChannelException {
+    return channel.register(selector, 0, (Runnable) () -> {});
+  }
+
+  /** Sets the events that run a key's handler. Repeats cost one load. */
+  void watch(SelectionKey key, int events) {
+    if (key.interestOps() != events) {
+      key.interestOps(events);
+      wakeFromOutside();
+    }
+  }
+
+  /** Closes a channel. The selector frees its descriptor soon after. */
+  void close(Channel channel) {
+    try {
+      channel.close();
+    } catch (IOException e) {
+      LOG.log(Level.DEBUG, "Closing a socket failed", e);
+    }
+    wakeFromOutside();
+  }
+
+  /** Closes a channel and frees its descriptor, and so its port, before returning. */
+  void closeNow(Channel channel) {
+    close(channel);
+    synchronized (gate) {
+      try {
+        selector.wakeup().selectNow(_ -> {});
+      } catch (IOException e) {
+        LOG.log(Level.DEBUG, "Freeing a socket failed", e);
+      }
+    }
+    // That may have used up a wake-up that was meant for the progress thread.
+    wake();
+  }
+
+  @Override
+  public void await(int timeoutMs) {
+    synchronized (gate) {
+      sleeper = Thread.currentThread();
+    }
+    // A callback may have set the flag, with which no select would ever sleep.
+    var _ = Thread.interrupted();
+    try {
+      if (timeoutMs == 0) {
+        selector.selectNow(collect);
+      } else {
+        selector.select(collect, timeoutMs == FOREVER ? 0 : timeoutMs);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    for (SelectionKey key; (key = ready.poll()) != null; ) {
+      ((Runnable) key.attachment()).run();
+    }
+  }
+
+  @Override
+  public void wake() {
+    selector.wakeup();
+  }
+
+  @Override
+  public void close() {
+    selector.keys().forEach(key -> close(key.channel()));
+    try {
+      selector.close();
+    } catch (IOException e) {
+      LOG.log(Level.DEBUG, "Closing the selector failed", e);
+    }
+  }
+
+  private void wakeFromOutside() {
+    if (Thread.currentThread() != sleeper) {
+      wake();
+    }
+  }
+}

@@ -1,0 +1,153 @@
+package dev.verbena.iwarp;
+
+import dev.verbena.iwarp.engine.MpaFrame;
+import dev.verbena.iwarp.engine.Wire;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
+import java.nio.channels.CancelledKeyException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+import java.nio.channels.UnsupportedAddressTypeException;
+import java.time.Duration;
+import jdk.net.ExtendedSocketOptions;
+import org.jspecify.annotations.Nullable;
+
+/** A TCP socket. It never blocks, so interrupting a thread that is using it does not close it. */
+final class TcpSocket implements Wire {
+  private static final int KEEPALIVE_PROBES = 3;
+  private static final int LONGEST_KEEPALIVE_S = 32_767;
+
+  private final Sockets sockets;
+  private final SocketChannel channel;
+  private final SelectionKey key;
+  private final ByteBuffer setup = ByteBuffer.allocate(MpaFrame.LARGEST);
+
+  /** Takes a channel over, and closes it on failure. */
+  TcpSocket(Sockets sockets, SocketChannel channel) throws IOException {
+    this.sockets = sockets;
+    this.channel = channel;
+    try {
+      channel.configureBlocking(false);
+      channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
+      key = sockets.register(channel);
+    } catch (IOException e) {
+      sockets.close(channel);
+      throw e;
+    }
+  }
+
+  static TcpSocket open(Sockets sockets) {
+    try {
+      return new TcpSocket(sockets, SocketChannel.open());
+    } catch (IOException e) {
+      throw SocketFailures.ofSystem("open a socket", e);
+    }
+  }
+
+  void bind(InetSocketAddress local) {
+    try {
+      channel.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(local);
+    } catch (IOException | UnsupportedAddressTypeException e) {
+      throw SocketFailures.ofBind(local, e);
+    }
+  }
+
+  /** Starts to connect or goes on with it, and returns whether it is done. */
+  boolean connect(InetSocketAddress address) {
+    try {
+      return (channel.isConnectionPending() || !channel.connect(address))
+          ? channel.finishConnect()
+          : channel.isConnected();
+    } catch (IOException | UnsupportedAddressTypeException e) {
+      throw SocketFailures.ofConnect(address, e);
+    }
+  }
+
+  InetSocketAddress localAddress() throws IOException {
+    return (InetSocketAddress) channel.getLocalAddress();
+  }
+
+  InetSocketAddress remoteAddress() throws IOException {
+    return (InetSocketAddress) channel.getRemoteAddress();
+  }
+
+  /** Reads towards MPA's request or reply, and no byte beyond. Returns null until it is whole. */
+  @Nullable MpaFrame readSetup(boolean isReply) throws IOException {
+    for (int length; (length = MpaFrame.length(setup, isReply)) > setup.position(); ) {
+      int count = channel.read(setup.limit(length));
+      if (count < 0) {
+        throw new EOFException();
+      } else if (count == 0) {
+        return null;
+      }
+    }
+    return MpaFrame.parse(setup, isReply);
+  }
+
+  /** Writes the first bytes, which fit any socket's buffer. */
+  void writeSetup(MpaFrame frame) throws IOException {
+    ByteBuffer bytes = frame.toBytes();
+    channel.write(bytes);
+    if (bytes.hasRemaining()) {
+      throw new IOException("The socket has no room for MPA's setup");
+    }
+  }
+
+  /** Has TCP look for the peer while the stream is idle, where the system lets that be timed. */
+  void keepAlive(Duration timeout) {
+    int seconds = Math.clamp(timeout.toSeconds() / (KEEPALIVE_PROBES + 1), 1, LONGEST_KEEPALIVE_S);
+    try {
+      channel.setOption(StandardSocketOptions.SO_KEEPALIVE, true);
+      channel.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, seconds);
+      channel.setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, seconds);
+      channel.setOption(ExtendedSocketOptions.TCP_KEEPCOUNT, KEEPALIVE_PROBES);
+    } catch (IOException | UnsupportedOperationException e) {
+      // The system's own times apply, and a broken socket shows at the next read.
+    }
+  }
+
+  /** Sets what the progress thread runs when a watched event happens. */
+  void onReady(Runnable handler) {
+    key.attach(handler);
+  }
+
+  /** Sets the events to watch for, as {@link SelectionKey}'s bits. Does nothing once closed. */
+  void watch(int events) {
+    try {
+      sockets.watch(key, events);
+    } catch (CancelledKeyException closed) {
+      // Another thread has ended the connection.
+    }
+  }
+
+  void shutdownOutput() throws IOException {
+    channel.shutdownOutput();
+  }
+
+  void close() {
+    sockets.close(channel);
+  }
+
+  @Override
+  public int read(ByteBuffer buffer) throws IOException {
+    return channel.read(buffer);
+  }
+
+  @Override
+  public long read(ByteBuffer[] buffers, int count) throws IOException {
+    return channel.read(buffers, 0, count);
+  }
+
+  @Override
+  public int write(ByteBuffer buffer) throws IOException {
+    return channel.write(buffer);
+  }
+
+  @Override
+  public long write(ByteBuffer[] buffers, int count) throws IOException {
+    return channel.write(buffers, 0, count);
+  }
+}

@@ -1,0 +1,135 @@
+package dev.verbena.iwarp.engine;
+
+import dev.verbena.iwarp.engine.Terms.Opening;
+import java.lang.foreign.MemorySegment;
+
+/** Hands each arriving frame to the part of the engine that it is for. */
+final class Dispatcher {
+  private final Peer peer;
+  private final Requester requester;
+  private final Fetches fetches;
+  private final Responder responder;
+  private final Receipts receipts;
+  private final Opening opening;
+
+  Dispatcher(
+      Peer peer,
+      Requester requester,
+      Fetches fetches,
+      Responder responder,
+      Receipts receipts,
+      Opening opening) {
+    this.peer = peer;
+    this.requester = requester;
+    this.fetches = fetches;
+    this.responder = responder;
+    this.receipts = receipts;
+    this.opening = opening;
+  }
+
+  boolean isNote(Header header) {
+    return header.payload == 0
+        && header.isTagged()
+        && header.opcode() == Rdmap.WRITE
+        && (peer.isVerbena
+            ? Note.isKind(header.key)
+            : !peer.isReady
+                && opening == Opening.EMPTY_READ
+                && Note.isGreeting(header.key, header.offset));
+  }
+
+  void takeNote(int kind, long value) {
+    switch (kind) {
+      case Note.HELLO -> peer.greeted(value);
+      case Note.RAN -> requester.ran(value);
+      case Note.ASK -> receipts.ask(value);
+      case Note.IMMEDIATE -> responder.expectImmediate((int) value);
+      case Note.NOT_READY -> requester.pause(value);
+      case Note.READY -> requester.resume();
+      case Note.AGAIN -> responder.restart((int) (value >> 32), (int) value);
+      default -> {
+        requester.ran(value & ((1L << Note.COUNT_BITS) - 1));
+        int code = (int) (value >>> Note.COUNT_BITS);
+        throw code == Note.ORDERLY
+            ? Fault.disconnected()
+            : Fault.terminated(code, requester.hasUnfinished());
+      }
+    }
+  }
+
+  /** Returns whether the frame is of a request that the peer will send again. */
+  boolean drops(Header header) {
+    int opcode = header.opcode();
+    return receipts.isDropping()
+        && opcode != Rdmap.READ_RESPONSE
+        && opcode != Rdmap.ATOMIC_RESPONSE
+        && opcode != Rdmap.TERMINATE;
+  }
+
+  /**
+   * Checks a frame that carries data and finds its place, or returns false if it must wait for a
+   * receive. It can be called any number of times for one frame.
+   *
+   * @param run how many bytes are promised from this frame on, if any
+   */
+  boolean admit(Header header, long run, Placement placement) {
+    switch (header.opcode()) {
+      case Rdmap.WRITE -> responder.admitWrite(header, run, placement);
+      case Rdmap.READ_RESPONSE -> fetches.admit(header, placement);
+      default -> {
+        return responder.admitSend(header, placement);
+      }
+    }
+    return true;
+  }
+
+  /** The admitted frame's payload is in its place. */
+  void placed(Header header) {
+    switch (header.opcode()) {
+      case Rdmap.WRITE -> responder.wrote(header);
+      case Rdmap.READ_RESPONSE -> fetches.placed(header);
+      default -> responder.received(header);
+    }
+    peer.isReady = true;
+  }
+
+  /** The admitted frame's place is no longer there. */
+  Fault memoryGone(Header header) {
+    return switch (header.opcode()) {
+      case Rdmap.WRITE -> Fault.refusing(Terminate.SINK_KEY);
+      case Rdmap.READ_RESPONSE -> fetches.memoryGone();
+      default -> responder.receiveGone();
+    };
+  }
+
+  /** Runs a frame that carries no data, or returns false if it must wait for a receive. */
+  boolean run(Header header, MemorySegment bytes, long body) {
+    switch (header.opcode()) {
+      case Rdmap.READ_REQUEST -> responder.read(header, bytes, body);
+      case Rdmap.ATOMIC_REQUEST -> responder.atomic(header, bytes, body);
+      case Rdmap.ATOMIC_RESPONSE -> fetches.found(header, bytes, body);
+      case Rdmap.TERMINATE -> throw terminated(header, bytes, body);
+      default -> {
+        if (!responder.immediate(header, bytes, body)) {
+          return false;
+        }
+      }
+    }
+    peer.isReady = true;
+    return true;
+  }
+
+  private Fault terminated(Header header, MemorySegment bytes, long body) {
+    if (header.payload < Integer.BYTES) {
+      return Fault.peerLost("it sent a Terminate with no reason");
+    }
+    requester.finish();
+    int word = bytes.get(Staging.INT, body);
+    Header quoted = new Header();
+    boolean aboutOldest =
+        (word & Terminate.HAS_DDP_HEADER) != 0
+            && quoted.read(bytes, (int) body + Integer.BYTES, header.payload - Integer.BYTES)
+            && fetches.isOldestRequest(quoted);
+    return Fault.terminated(word >>> 16, aboutOldest);
+  }
+}

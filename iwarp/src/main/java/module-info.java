@@ -1,0 +1,9 @@
+/** The {@code iwarp} device. */
+module dev.verbena.iwarp {
+  requires dev.verbena.core;
+  requires dev.verbena.soft;
+  requires jdk.net;
+
+  provides dev.verbena.core.spi.DeviceProvider with
+      dev.verbena.iwarp.IwarpProvider;
+}
