@@ -1,4 +1,6 @@
 /** Messages and remote buffers, with callbacks. */
 module dev.verbena.transport {
   requires transitive dev.verbena.core;
+
+  exports dev.verbena.transport;
 }

@@ -114,6 +114,16 @@ public final class Devices implements AutoCloseable {
     throw failure != null ? failure : Providers.noneServes(host);
   }
 
+  /** Returns the best device for peers not yet known, such as to allocate memory on. */
+  public Device best() {
+    InetAddress anywhere = new InetSocketAddress(0).getAddress();
+    List<String> fitting = names.apply(anywhere);
+    if (fitting.isEmpty()) {
+      throw Providers.noneServes(anywhere);
+    }
+    return open(fitting.getFirst(), anywhere);
+  }
+
   @Override
   public void close() {
     List<Device> devices;

@@ -1,0 +1,72 @@
+package dev.verbena.transport;
+
+import dev.verbena.core.RdmaException;
+import dev.verbena.core.RdmaException.Reason;
+import java.time.Duration;
+
+/** The transport's failures, worded once. */
+final class Errors {
+  static final System.Logger LOG = System.getLogger("dev.verbena.transport");
+
+  private Errors() {}
+
+  static RdmaException closed(String what) {
+    return new RdmaException(
+        Reason.CLOSED, "The " + what + " is closed", "Keep it open while it is in use.");
+  }
+
+  static RdmaException disconnected(String peer) {
+    return new RdmaException(
+        Reason.CLOSED,
+        "The connection with " + peer + " has ended",
+        "Keep both ends open until their operations have finished, or connect again.");
+  }
+
+  static RdmaException timedOut(String what, Duration timeout, String remedy) {
+    return new RdmaException(
+        Reason.TIMED_OUT, what + " timed out after " + timeout.toMillis() + " ms", remedy);
+  }
+
+  static RdmaException pollerStuck(Duration timeout) {
+    return timedOut(
+        "Waiting for the polling thread",
+        timeout,
+        "A callback is blocking it. Run such callbacks on TransportOptions.workers.");
+  }
+
+  static RdmaException queueFull(String peer, String option) {
+    return new RdmaException(
+        Reason.LIMIT_EXCEEDED,
+        "Too many operations are unfinished on the connection with " + peer,
+        "Wait for some of them, or raise TransportOptions." + option + ".");
+  }
+
+  static RdmaException brokeProtocol(String peer, String how) {
+    return new RdmaException(
+        Reason.PROTOCOL_ERROR,
+        "The peer at " + peer + " " + how,
+        "Give both ends a Messenger, and use the peer through that alone.");
+  }
+
+  static RdmaException wrap(Throwable failure) {
+    if (failure instanceof RdmaException known) {
+      return known;
+    }
+    RdmaException wrapped =
+        new RdmaException(Reason.SYSTEM_ERROR, "The connection failed: " + failure, "See the cause.");
+    wrapped.initCause(failure);
+    return wrapped;
+  }
+
+  /** Returns the same failure with the caller's stack, as it was made on the polling thread. */
+  static RdmaException here(RdmaException failure) {
+    RdmaException copy =
+        failure
+            .status()
+            .map(status -> RdmaException.requestFailed(status, failure.problem(), failure.remedy()))
+            .orElseGet(
+                () -> new RdmaException(failure.reason(), failure.problem(), failure.remedy()));
+    copy.initCause(failure);
+    return copy;
+  }
+}

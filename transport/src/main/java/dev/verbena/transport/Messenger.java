@@ -1,0 +1,336 @@
+package dev.verbena.transport;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import dev.verbena.core.ConnectionOptions;
+import dev.verbena.core.RdmaException;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The managed mode: whole messages of any size up to a limit, in order, with flow control and no
+ * buffers to look after. Small ones are sent, and large ones are fetched by RDMA read. A receiver
+ * that falls behind holds the sender back, and neither uses more memory for it.
+ *
+ * <p>Give both ends a messenger before they connect or accept, and then use the peer only for its
+ * addresses, its statistics and its end.
+ */
+public final class Messenger implements AutoCloseable {
+  /** Takes the messages, where a callback would run. */
+  @FunctionalInterface
+  public interface Receiver {
+    /** Takes a message, whose memory is used again when this returns. */
+    void received(Messenger from, MemorySegment message);
+  }
+
+  private interface DirectSuccess extends OnSuccess<Data>, Callbacks.Direct {}
+
+  private static final int LARGEST_LIMIT = 1 << 30;
+
+  private final Peer peer;
+  private final int ownLimit;
+  private final @Nullable Receiver receiver;
+  private final BufferPool pool;
+  private final Outbox outbox;
+  private final Inbox inbox;
+  private final Object changed = new Object();
+  private final AtomicBoolean refused = new AtomicBoolean();
+  private final AtomicBoolean deliveryQueued = new AtomicBoolean();
+  private final Runnable deliver = this::deliver;
+  private volatile @Nullable Runnable onWritable;
+  private volatile int limit;
+  private volatile boolean established;
+  private volatile boolean closing;
+  private volatile boolean ended;
+  private boolean waitsForFetches;
+
+  private Messenger(Peer peer, int limit, @Nullable Receiver receiver) {
+    ConnectionOptions depths = peer.lanes.options.connection;
+    if (limit < 1 || limit > LARGEST_LIMIT) {
+      throw new IllegalArgumentException("The limit must be 1 byte to 1 GiB, not " + limit);
+    } else if (depths.sendDepth() < Frames.SENDS || depths.receiveDepth() < Frames.RECEIVES) {
+      throw new IllegalArgumentException(
+          "A messenger needs a sendDepth of %d and a receiveDepth of %d"
+              .formatted(Frames.SENDS, Frames.RECEIVES));
+    }
+    this.peer = peer;
+    this.ownLimit = limit;
+    this.limit = limit;
+    this.receiver = receiver;
+    int count = Frames.WINDOW + 1 + Frames.RECEIVES;
+    pool = new BufferPool(peer.lanes, count, Frames.HEADER + Frames.MAX_SMALL);
+    Buffer[] frames = Stream.generate(this::newFrame).limit(Frames.WINDOW).toArray(Buffer[]::new);
+    outbox = new Outbox(peer, frames, direct((_, _) -> frameSent()));
+    inbox = new Inbox(peer, limit, newFrame(), direct((_, in) -> arrived(in.piece(0))), this::ready);
+  }
+
+  /** Manages a peer whose messages the program takes with {@link #receive}. */
+  public static Messenger over(Peer peer, int limit) {
+    return new Messenger(peer, limit, null).start();
+  }
+
+  /** Manages a peer whose messages go to a callback. */
+  public static Messenger over(Peer peer, int limit, Receiver receiver) {
+    return new Messenger(peer, limit, Objects.requireNonNull(receiver)).start();
+  }
+
+  /** Returns the peer that it manages. */
+  public Peer peer() {
+    return peer;
+  }
+
+  /** Returns the most bytes in a message: once connected, the lower of the two ends' limits. */
+  public int limit() {
+    return limit;
+  }
+
+  /**
+   * Copies a message and starts to send it. Returns false, having done nothing, if there is no room
+   * or no connection yet; the {@linkplain #onWritable writable signal} then follows.
+   *
+   * @throws RdmaException if the connection is closing or has ended
+   */
+  public boolean offer(MemorySegment message) {
+    synchronized (outbox) {
+      if (closing || ended) {
+        throw Errors.here(peer.link.whyEnded());
+      } else if (tryOffer(message)) {
+        return true;
+      }
+      // Room that was made just before this flag was set would go unannounced.
+      refused.set(true);
+      return tryOffer(message);
+    }
+  }
+
+  /** Sets the callback for when an offer that was refused is worth making again. */
+  public void onWritable(Runnable callback) {
+    onWritable = Objects.requireNonNull(callback);
+  }
+
+  /**
+   * As {@link #offer}, but waits for room, for at most the transport's timeout. A timeout or an
+   * interrupt sends nothing, and leaves the connection as it was.
+   */
+  public void send(MemorySegment message) throws InterruptedException {
+    Deadline deadline = new Deadline(peer.lanes.timeout());
+    for (long seen = progress(); !offer(message); seen = progress()) {
+      synchronized (changed) {
+        if (refused.get() && progress() == seen && !deadline.waitOn(changed)) {
+          throw Errors.timedOut(
+              "Waiting for " + peer.name() + " to take messages",
+              peer.lanes.timeout(),
+              "Check that it receives, or raise the timeout.");
+        }
+      }
+    }
+  }
+
+  /** As {@link #send(MemorySegment)}. */
+  public void send(byte[] message) throws InterruptedException {
+    send(MemorySegment.ofArray(message));
+  }
+
+  /**
+   * Waits for the next message. Returns nothing once the peer has closed and all were taken.
+   *
+   * @throws RdmaException if the connection failed; or if the time runs out, which does it no harm
+   */
+  public Optional<byte[]> receive(Duration timeout) throws InterruptedException {
+    if (receiver != null) {
+      throw new IllegalStateException("This messenger's messages go to its callback");
+    }
+    Deadline deadline = new Deadline(timeout);
+    synchronized (changed) {
+      while (!closing) {
+        boolean last = ended;
+        MemorySegment message = inbox.peek();
+        if (message != null) {
+          byte[] bytes = message.toArray(JAVA_BYTE);
+          inbox.consume();
+          return Optional.of(bytes);
+        } else if (last) {
+          return noMore();
+        } else if (!deadline.waitOn(changed)) {
+          throw Errors.timedOut(
+              "Waiting for a message from " + peer.name(), timeout, "Wait again, or for longer.");
+        }
+      }
+      return Optional.empty();
+    }
+  }
+
+  /** Closes the peer, once it has what was sent. Messages not yet taken here are dropped. */
+  @Override
+  public void close() {
+    peer.close();
+    // A peer that had ended already kept the memory for receive.
+    if (ended) {
+      closing = true;
+      free();
+    }
+  }
+
+  static OnSuccess<Data> direct(OnSuccess<Data> callback) {
+    return (DirectSuccess) callback::succeeded;
+  }
+
+  byte[] greeting() {
+    return Frames.greeting(ownLimit);
+  }
+
+  void greeted(byte[] greeting) {
+    int theirs = Frames.limit(greeting);
+    if (theirs < 1) {
+      throw Errors.brokeProtocol(peer.name(), "does not speak the managed mode");
+    }
+    limit = Math.min(ownLimit, theirs);
+  }
+
+  void established() {
+    established = true;
+    inbox.open();
+    ready();
+    madeRoom();
+  }
+
+  /** Begins to close, and returns whether the peer must first fetch what it was lent. */
+  boolean closesLater() {
+    synchronized (outbox) {
+      closing = true;
+    }
+    waitsForFetches = !ended && outbox.isLending();
+    ready();
+    return waitsForFetches;
+  }
+
+  private Messenger start() {
+    try {
+      peer.setup.manage(this);
+    } catch (IllegalStateException e) {
+      pool.close();
+      throw e;
+    }
+    peer.onDisconnect(_ -> ended());
+    for (int i = 0; i < Frames.RECEIVES; i++) {
+      inbox.post(newFrame());
+    }
+    return this;
+  }
+
+  private Buffer newFrame() {
+    return Objects.requireNonNull(pool.poll());
+  }
+
+  private boolean tryOffer(MemorySegment message) {
+    boolean open = established;
+    if (message.byteSize() > limit) {
+      throw new IllegalArgumentException(
+          "A message of %d bytes is over this connection's limit of %d; raise it at both ends"
+              .formatted(message.byteSize(), limit));
+    }
+    return open && outbox.offer(message, 0, (int) message.byteSize(), limit);
+  }
+
+  private long progress() {
+    return closing || ended ? -2 : established ? outbox.progress() : -1;
+  }
+
+  private void arrived(Buffer frame) {
+    int type = Frames.type(frame);
+    String fault;
+    if (type == Frames.CREDIT) {
+      fault = outbox.credit(Frames.number(frame)) ? null : "gave credit for messages never sent";
+      inbox.post(frame);
+      madeRoom();
+    } else if (type == Frames.SMALL || type == Frames.LARGE) {
+      fault = inbox.add(frame);
+      ready();
+    } else {
+      fault = "sent something that is no frame";
+    }
+    if (fault != null) {
+      peer.link.abort(Errors.brokeProtocol(peer.name(), fault));
+    }
+  }
+
+  private void frameSent() {
+    outbox.frameSent();
+    madeRoom();
+  }
+
+  private void madeRoom() {
+    if (waitsForFetches && !outbox.isLending()) {
+      waitsForFetches = false;
+      peer.link.beginClose();
+    }
+    if (refused.get() && refused.getAndSet(false)) {
+      wakeWaiters();
+      Runnable callback = onWritable;
+      if (callback != null && !closing) {
+        peer.link.callbacks.execute(callback);
+      }
+    }
+  }
+
+  private void ready() {
+    if (receiver == null || closing) {
+      wakeWaiters();
+    }
+    if ((receiver != null || closing) && established && !ended && !deliveryQueued.getAndSet(true)) {
+      peer.link.callbacks.execute(deliver);
+    }
+  }
+
+  private void deliver() {
+    deliveryQueued.set(false);
+    for (MemorySegment message; (message = inbox.peek()) != null; inbox.consume()) {
+      try {
+        // One that is closing drops them, so that two that close at once do not wait for each other.
+        if (receiver != null && !closing) {
+          receiver.received(this, message);
+        }
+      } catch (Throwable thrown) {
+        peer.link.callbacks.report(thrown);
+      }
+    }
+  }
+
+  private Optional<byte[]> noMore() {
+    boolean cutShort = !inbox.isEmpty();
+    free();
+    if (cutShort || peer.failure().isPresent()) {
+      throw Errors.here(peer.link.whyEnded());
+    }
+    return Optional.empty();
+  }
+
+  private void ended() {
+    synchronized (outbox) {
+      ended = true;
+      outbox.free();
+    }
+    wakeWaiters();
+    if (receiver != null || closing || inbox.isEmpty()) {
+      free();
+    }
+  }
+
+  private void free() {
+    synchronized (changed) {
+      inbox.free();
+      pool.close();
+    }
+  }
+
+  private void wakeWaiters() {
+    synchronized (changed) {
+      changed.notifyAll();
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package dev.verbena.transport;
+
+import dev.verbena.core.Connection;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * The unfinished operations of one of a connection's two queues, oldest first. They finish in that
+ * order, so a completion needs no look-up. It belongs to the polling thread, apart from the counts.
+ */
+final class OpQueue {
+  final int depth;
+
+  /** Operations that have finished and whose callbacks wait for a worker. */
+  final AtomicInteger undelivered = new AtomicInteger();
+
+  /** Operations in the {@link Handover}, which guards this. */
+  int handedOver;
+
+  /** Whether a completion was a failure, after which the rest are too. */
+  boolean broken;
+
+  private final Op[] ring;
+  private final AtomicInteger size = new AtomicInteger();
+  private long finished;
+  private long started;
+  private long added;
+  private long lastToStart = Long.MAX_VALUE;
+
+  OpQueue(int depth) {
+    this.depth = depth;
+    // The polling thread and the others take no lock together, so each may admit a full depth.
+    ring = Op.slots(Integer.highestOneBit(2 * depth - 1) << 1);
+  }
+
+  /** Any thread may ask. */
+  int size() {
+    return size.getAcquire();
+  }
+
+  Op add() {
+    Op slot = slot(added++);
+    size.setRelease((int) (added - finished));
+    return slot;
+  }
+
+  Op oldest() {
+    return slot(finished);
+  }
+
+  /** Its slot stays as it is until the next is added. */
+  void removeOldest() {
+    size.setRelease((int) (added - ++finished));
+  }
+
+  boolean hasUnstarted() {
+    return started < added;
+  }
+
+  void start(Connection connection, Lane lane) {
+    while (started < added && started < lastToStart && slot(started).start(connection, lane)) {
+      started++;
+    }
+  }
+
+  /** Forgets a connection that did not connect, so that all start again on the next. */
+  void rewind() {
+    started = finished;
+    broken = false;
+  }
+
+  /** Starts none of those added from now on. */
+  void seal() {
+    lastToStart = added;
+  }
+
+  /** Returns whether it is sealed and all that came before have finished. */
+  boolean isSpent() {
+    return finished >= lastToStart;
+  }
+
+  /** Returns whether the device has no more successes to report. */
+  boolean isSettled() {
+    return broken || finished == started;
+  }
+
+  private Op slot(long number) {
+    return ring[(int) number & (ring.length - 1)];
+  }
+}

@@ -1,0 +1,131 @@
+package dev.verbena.transport;
+
+import dev.verbena.core.Completion;
+import dev.verbena.core.Operation;
+import dev.verbena.core.RdmaException;
+import dev.verbena.core.SharedReceiveQueue;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Receives for many peers, so that memory grows with the traffic and not with their number. Each
+ * device that they are used on has a set of buffers. See {@link Peer#receiveFrom}.
+ */
+public final class SharedReceives implements AutoCloseable {
+  /** The room that a completion queue keeps for shared receives. */
+  static final int MOST = 1 << 16;
+
+  private final Lanes lanes;
+  private final int count;
+  private final long size;
+  private final OnSuccess<? super Buffer> onMessage;
+  private final Map<Lane, OnDevice> devices = new HashMap<>();
+  private volatile boolean closed;
+
+  SharedReceives(Lanes lanes, int count, long size, OnSuccess<? super Buffer> onMessage) {
+    if (count < 1 || count > MOST || size < 1) {
+      throw new IllegalArgumentException(
+          "There must be 1 to %d receives of at least a byte, not %d of %d"
+              .formatted(MOST, count, size));
+    }
+    this.lanes = lanes;
+    this.count = count;
+    this.size = size;
+    this.onMessage = Objects.requireNonNull(onMessage);
+  }
+
+  /** Disconnects the peers that use it, and frees the buffers. */
+  @Override
+  public synchronized void close() {
+    closed = true;
+    for (OnDevice device : devices.values()) {
+      device.queue.close();
+      device.pool.close();
+    }
+  }
+
+  void checkOwner(Lanes owner) {
+    if (owner != lanes) {
+      throw new IllegalArgumentException("The receives belong to another transport than the peer");
+    }
+  }
+
+  synchronized OnDevice on(Lane lane) {
+    if (closed) {
+      throw Errors.closed("set of shared receives");
+    }
+    return devices.computeIfAbsent(lane, OnDevice::new);
+  }
+
+  /** One device's shared queue. Once it is in use, only the polling thread posts to it. */
+  final class OnDevice {
+    private final Lane lane;
+    private final SharedReceiveQueue queue;
+    private final BufferPool pool;
+    private final Slot[] slots = new Slot[count];
+
+    private OnDevice(Lane lane) {
+      this.lane = lane;
+      queue = lane.domain().newSharedReceiveQueue(count, 1);
+      pool = new BufferPool(lanes, count, size);
+      Arrays.setAll(slots, Slot::new);
+      Arrays.stream(slots).forEach(Slot::post);
+    }
+
+    SharedReceiveQueue queue() {
+      return queue;
+    }
+
+    /** The peer is null if its end has been announced. */
+    void completed(Completion completion, @Nullable Peer peer) {
+      Slot slot = slots[(int) (completion.id() - Link.FIRST_SHARED)];
+      if (peer == null || !completion.succeeded() || completion.operation() != Operation.RECEIVE) {
+        slot.post();
+        return;
+      }
+      if (slot.from != peer) {
+        slot.from = peer;
+      }
+      slot.buffer.filled(completion.length());
+      peer.link.callbacks.execute(slot);
+    }
+
+    /** A buffer, and the task that hands it to the program and posts it again. */
+    private final class Slot implements Runnable {
+      final Buffer buffer = Objects.requireNonNull(pool.poll()).slice(0, size);
+      @Nullable Peer from;
+      private final Runnable repost = this::post;
+      private final long id;
+
+      Slot(int index) {
+        id = Link.FIRST_SHARED + index;
+      }
+
+      @Override
+      public void run() {
+        try {
+          onMessage.succeeded(Objects.requireNonNull(from), buffer);
+        } finally {
+          if (Thread.currentThread() == lanes.poller) {
+            post();
+          } else {
+            lanes.poller.execute(repost);
+          }
+        }
+      }
+
+      void post() {
+        try {
+          queue.receive(id, buffer.backing.on(lane), buffer.offset, size);
+        } catch (RdmaException e) {
+          if (!closed) {
+            throw e;
+          }
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,174 @@
+package dev.verbena.transport;
+
+import dev.verbena.core.Access;
+import dev.verbena.core.ConnectionRequest;
+import dev.verbena.core.DeviceOptions;
+import dev.verbena.core.Devices;
+import dev.verbena.core.ListenOptions;
+import dev.verbena.core.RdmaException;
+import dev.verbena.core.RdmaException.Reason;
+import java.lang.foreign.MemorySegment;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes servers, peers and buffers, and runs the thread that polls for them.
+ *
+ * <pre>{@code
+ * try (Transport transport = Transport.open()) {
+ *   Peer server = transport.connect(address);
+ *   server.send(transport.allocate(64).set("hello"));
+ * }
+ * }</pre>
+ *
+ * <p>An open transport keeps the JVM alive. Closing it closes everything made from it.
+ */
+public final class Transport implements AutoCloseable {
+  private final Lanes lanes;
+  private final Set<Server> servers = new HashSet<>();
+  private final Set<Peer> peers = new HashSet<>();
+  private int connections;
+  private boolean closed;
+
+  private Transport(Lanes lanes) {
+    this.lanes = lanes;
+  }
+
+  /** Opens a transport that picks devices by address: shared memory, a card, else iWARP. */
+  public static Transport open() {
+    return open(Devices.automatic(), TransportOptions.defaults());
+  }
+
+  /** Opens a transport that uses only the device with this name. */
+  public static Transport open(String device) {
+    return open(Devices.named(device, DeviceOptions.defaults()), TransportOptions.defaults());
+  }
+
+  /** Opens a transport with options. Closing it closes the devices. */
+  public static Transport open(Devices devices, TransportOptions options) {
+    Lanes lanes = new Lanes(Objects.requireNonNull(devices), Objects.requireNonNull(options));
+    lanes.poller.start();
+    return new Transport(lanes);
+  }
+
+  /** Listens on a local address, or on all with the wildcard. Port 0 picks a free port. */
+  public synchronized Server listen(InetSocketAddress address, Server.Handler handler) {
+    Objects.requireNonNull(handler);
+    checkOpen();
+    Server server =
+        new Server(this, lanes.devices.listen(address, ListenOptions.defaults()), handler);
+    servers.add(server);
+    try {
+      server.start(lanes);
+    } catch (RuntimeException e) {
+      server.close();
+      throw e;
+    }
+    return server;
+  }
+
+  /** Makes a peer that is not yet connected, so that receives can wait for the first message. */
+  public Peer newPeer() {
+    return newPeer(null, null);
+  }
+
+  /** Makes a peer and {@linkplain Peer#connect connects} it. */
+  public Peer connect(InetSocketAddress address) throws InterruptedException {
+    Poller.checkMayBlock();
+    Peer peer = newPeer();
+    peer.connect(address);
+    return peer;
+  }
+
+  /** Allocates a zeroed buffer. Peers can do to it only what the access allows. */
+  public Buffer allocate(long size, Access... access) {
+    return Memory.allocate(lanes, size, access).whole();
+  }
+
+  /** Makes a buffer of native memory, such as a mapped file, whose arena is not confined. */
+  public Buffer register(MemorySegment memory, Access... access) {
+    return Memory.register(lanes, memory, access).whole();
+  }
+
+  /** Makes a buffer of a direct or mapped one, from its position to its limit. */
+  public Buffer register(ByteBuffer memory, Access... access) {
+    return register(MemorySegment.ofBuffer(memory), access);
+  }
+
+  /** Allocates a pool of buffers. */
+  public BufferPool newPool(int count, long size, Access... access) {
+    return new BufferPool(lanes, count, size, access);
+  }
+
+  /**
+   * Makes receives for peers to share. The callback gets each message in a buffer that is posted
+   * again when it returns.
+   */
+  public SharedReceives newSharedReceives(
+      int count, long size, OnSuccess<? super Buffer> onMessage) {
+    return new SharedReceives(lanes, count, size, onMessage);
+  }
+
+  /**
+   * Stops the servers, {@linkplain Peer#close closes} the peers, and frees the buffers. If a
+   * callback calls it, it returns at once and this goes on.
+   */
+  @Override
+  public void close() {
+    if (Callbacks.areRunningHere()) {
+      Thread.ofVirtual().name("verbena-close").start(this::close);
+      return;
+    }
+    List<Server> listening;
+    List<Peer> connected;
+    synchronized (this) {
+      closed = true;
+      listening = List.copyOf(servers);
+      connected = List.copyOf(peers);
+    }
+    listening.forEach(Server::close);
+    Ending.close(connected, lanes.timeout());
+    lanes.poller.finish(lanes.timeout());
+    lanes.close();
+  }
+
+  synchronized Peer newPeer(@Nullable Lane lane, @Nullable ConnectionRequest request) {
+    checkOpen();
+    if (connections >= lanes.options.maxPeers) {
+      throw new RdmaException(
+          Reason.LIMIT_EXCEEDED,
+          "The transport has " + connections + " peers already",
+          "Close some, or raise TransportOptions.maxPeers.");
+    }
+    Peer peer = new Peer(lanes, lane, request, this::retire);
+    connections++;
+    peers.add(peer);
+    return peer;
+  }
+
+  synchronized void forget(Server server) {
+    servers.remove(server);
+  }
+
+  /** A peer's place is free before its disconnect callbacks, but a close waits for those. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Its future never fails.
+  private synchronized void retire(Peer peer) {
+    connections--;
+    peer.whenDisconnected().thenAccept(this::forget);
+  }
+
+  private synchronized void forget(Peer peer) {
+    peers.remove(peer);
+  }
+
+  private void checkOpen() {
+    if (closed) {
+      throw Errors.closed("transport");
+    }
+  }
+}
