@@ -20,6 +20,7 @@
     <module>linux</module>
     <module>soft</module>
     <module>testkit</module>
+    <module>harness</module>
     <module>shm</module>
     <module>iwarp</module>
     <module>roce</module>
@@ -122,6 +123,9 @@
     <!-- The formatter check and Error Prone on all code; NullAway on the source alone. -->
     <profile>
       <id>lint</id>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -139,7 +143,6 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs>
                 <arg>-Xlint:all,-module,-processing,-restricted,-try,-exports,-requires-automatic</arg>
                 <arg>-XDcompilePolicy=simple</arg>

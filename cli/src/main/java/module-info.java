@@ -1,5 +1,5 @@
-/** The verbena command. It is a program, so it exports nothing. */
-module dev.verbena.cli {
+// The verbena command. It is a program, so it exports nothing.
+open module dev.verbena.cli {
   requires static org.jspecify;
   requires dev.verbena.core;
   requires dev.verbena.transport;
@@ -10,27 +10,4 @@ module dev.verbena.cli {
   requires jdk.attach;
   requires jdk.management;
   requires HdrHistogram;
-
-  opens dev.verbena.cli to
-      info.picocli;
-  opens dev.verbena.cli.bench to
-      info.picocli;
-  opens dev.verbena.cli.inspect to
-      info.picocli;
-  opens dev.verbena.cli.rping to
-      info.picocli;
-  opens dev.verbena.cli.datagram to
-      info.picocli;
-  opens dev.verbena.cli.transport to
-      info.picocli;
-  opens dev.verbena.cli.sdp to
-      info.picocli;
-  opens dev.verbena.cli.rds to
-      info.picocli;
-  opens dev.verbena.cli.dat to
-      info.picocli;
-  opens dev.verbena.cli.stat to
-      info.picocli;
-  opens dev.verbena.cli.support to
-      info.picocli;
 }

@@ -33,11 +33,15 @@ final class JavaPeers {
   }
 
   static Measurement nioStream() {
-    return new Measurement(
-        "an NIO stream", "1 MiB", seconds -> pair(List.of(), NioStream.class, "stream", seconds));
+    return of("an NIO stream", NioStream.class, "1 MiB");
   }
 
-  /** The test is {@code latency} or {@code rate}. */
+  /** A program that is a server when given the test alone, and its client when given more. */
+  static Measurement of(String label, Class<?> program, String test) {
+    return new Measurement(label, test, seconds -> pair(List.of(), program, test, seconds));
+  }
+
+  /** The test is {@code latency} or {@code rate}, then a colon and the size of a message. */
   static Measurement aeron(String test) {
     return new Measurement(
         "Aeron IPC", test, seconds -> pair(AERON_FLAGS, AeronIpc.class, test, seconds));
@@ -75,7 +79,8 @@ final class JavaPeers {
       throws IOException, InterruptedException {
     try (Child client = Child.java(flags, program.getName(), List.of(arguments))) {
       client.finish();
-      return Figure.of(Double.parseDouble(client.awaitLine("figure")));
+      List<String> words = NativePair.words(client.awaitLine("figure"));
+      return new Figure(Double.parseDouble(words.getFirst()), Double.parseDouble(words.getLast()));
     }
   }
 }

@@ -13,11 +13,17 @@ final class Rows {
 
   /** Returns a device's rows, followed by what they allocated and what idling costs. */
   static List<Row> withOverheads(String device, Row... timed) {
+    List<Row> rows = withAllocation(timed);
+    rows.add(
+        new Row.Ceiling("an idle connection, both ends", Unit.PERCENT, JavaPeers.idle(device), 1));
+    return rows;
+  }
+
+  /** Returns rows, followed by what verbena allocated in them. */
+  static List<Row> withAllocation(Row... timed) {
     List<Row> rows = new ArrayList<>(List.of(timed));
     List<Measurement> ours = rows.stream().map(row -> row.measurements().getFirst()).toList();
     rows.add(new Row.Allocation("allocation on the data path", ours));
-    rows.add(
-        new Row.Ceiling("an idle connection, both ends", Unit.PERCENT, JavaPeers.idle(device), 1));
     return rows;
   }
 

@@ -33,7 +33,7 @@ final class ShmRows {
             sendLatency,
             1,
             ucx.latency("tag_lat", SMALL, 3_000_000),
-            JavaPeers.aeron("latency")),
+            JavaPeers.aeron("latency:8")),
         reported(
             "send latency, 8 B, beside libfabric",
             Unit.MICROSECONDS,
@@ -56,6 +56,6 @@ final class ShmRows {
             Unit.MESSAGES,
             verbena.rate("send --batch 64"),
             1,
-            JavaPeers.aeron("rate")));
+            JavaPeers.aeron("rate:8")));
   }
 }

@@ -8,7 +8,7 @@ enum Suite {
   SHM,
   IWARP,
   ROCE,
-  MULTICAST,
+
   TRANSPORT,
   SDP,
   RDS,
@@ -19,7 +19,7 @@ enum Suite {
       case SHM -> ShmRows.rows();
       case IWARP -> IwarpRows.rows();
       case ROCE -> RoceRows.rows();
-      case MULTICAST -> MulticastRows.rows();
+
       case TRANSPORT -> TransportRows.rows();
       case SDP -> SdpRows.rows();
       case RDS -> RdsRows.rows();

@@ -16,7 +16,11 @@ record Verbena(String device) {
   }
 
   Measurement latency(String test) {
-    return measurement(test + " --latency --size 8", "mean_us");
+    return latency(test, Rows.SMALL);
+  }
+
+  Measurement latency(String test, int size) {
+    return measurement(test + " --latency --size " + size, "mean_us");
   }
 
   static Figure parse(String json, String key) throws IOException {

@@ -1,23 +1,24 @@
 package dev.verbena.cli;
 
 import dev.verbena.cli.bench.BenchCommand;
-import dev.verbena.cli.dat.DatCommands;
-import dev.verbena.cli.datagram.DatagramCommands;
+import dev.verbena.cli.dat.DatCommand;
+import dev.verbena.cli.dat.DtestCommand;
+import dev.verbena.cli.dat.DtestxCommand;
+import dev.verbena.cli.datagram.MckeyCommand;
+import dev.verbena.cli.datagram.UdaddyCommand;
 import dev.verbena.cli.inspect.DevicesCommand;
 import dev.verbena.cli.inspect.DoctorCommand;
-import dev.verbena.cli.rds.RdsCommands;
 import dev.verbena.cli.rping.RpingCommand;
-import dev.verbena.cli.sdp.SdpCommands;
 import dev.verbena.cli.stat.StatCommand;
 import dev.verbena.cli.support.Failures;
 import dev.verbena.cli.support.UsageException;
-import dev.verbena.cli.transport.TransportCommands;
+import dev.verbena.cli.transport.RcatCommand;
+import dev.verbena.cli.transport.RmitmCommand;
+import dev.verbena.cli.transport.RreplayCommand;
 import java.time.Duration;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -34,8 +35,16 @@ import picocli.CommandLine.ScopeType;
       BenchCommand.class,
       DevicesCommand.class,
       DoctorCommand.class,
+      StatCommand.class,
       RpingCommand.class,
-      StatCommand.class
+      MckeyCommand.class,
+      UdaddyCommand.class,
+      RcatCommand.class,
+      RmitmCommand.class,
+      RreplayCommand.class,
+      DatCommand.class,
+      DtestCommand.class,
+      DtestxCommand.class
     })
 public final class Main {
   private static final int FAILED = 1;
@@ -87,16 +96,8 @@ public final class Main {
   }
 
   private int execute(String[] arguments) {
-    CommandLine line = new CommandLine(this);
-    Stream.of(
-            DatagramCommands.all(),
-            TransportCommands.all(),
-            SdpCommands.all(),
-            RdsCommands.all(),
-            DatCommands.all())
-        .flatMap(List::stream)
-        .forEach(line::addSubcommand);
-    return line.setCaseInsensitiveEnumValuesAllowed(true)
+    return new CommandLine(this)
+        .setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false)
         .setParameterExceptionHandler((wrong, _) -> explainUsage(wrong))
         .setExecutionExceptionHandler((failure, command, _) -> explain(failure, command))

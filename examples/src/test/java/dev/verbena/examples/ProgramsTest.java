@@ -15,25 +15,39 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs each program in a JVM of its own, as a user would. */
 final class ProgramsTest {
   private static final Path SOURCES = Path.of("src/main/java/dev/verbena/examples");
   private static final Map<String, List<String>> OUTPUTS =
       Map.of(
-          "Read", List.of("Hello from the server's memory"),
-          "PingPong", List.of("1 squared is 1", "2 squared is 4", "3 squared is 9"),
-          "AtomicCounter", List.of("1000 different tickets were drawn", "The counter is at 1000"),
+          "Read",
+          List.of("Hello from the server's memory"),
+          "PingPong",
+          List.of("1 squared is 1", "2 squared is 4", "3 squared is 9"),
+          "AtomicCounter",
+          List.of("1000 different tickets were drawn", "The counter is at 1000"),
           "EventLoop",
-              List.of("Hello from the east", "Hello from the north", "Hello from the south"));
+          List.of("Hello from the east", "Hello from the north", "Hello from the south"),
+          "dat.Greeting",
+          List.of("CONNECTION_ESTABLISHED", "Hello from 1.2"),
+          "transport.RequestReply",
+          List.of("Hello from near", "Hello from far"),
+          "transport.Managed",
+          List.of("10 bytes came back", "10000000 bytes came back"),
+          "transport.FileServer",
+          List.of("Read, not sent"),
+          "transport.KeyValueStore",
+          List.of("Peru=Lima", "France=Paris", "Atlantis is not there"));
 
   @TempDir Path directory;
 
   static Stream<String> programs() throws IOException {
-    try (Stream<Path> files = Files.list(SOURCES)) {
+    try (Stream<Path> files = Files.walk(SOURCES)) {
       return files
-          .map(file -> file.getFileName().toString().replace(".java", ""))
-          .filter(name -> !name.equals("package-info"))
+          .filter(file -> Files.isRegularFile(file) && !file.endsWith("package-info.java"))
+          .map(file -> SOURCES.relativize(file).toString().replace(".java", "").replace('/', '.'))
           .sorted()
           .toList()
           .stream();
@@ -44,6 +58,19 @@ final class ProgramsTest {
   @MethodSource("programs")
   void aProgramWorksOnTheDefaultDevice(String program) throws Exception {
     assertEquals(OUTPUTS.get(program), run(program));
+  }
+
+  @ParameterizedTest
+  @MethodSource("programs")
+  void aProgramWorksOnTheOtherSoftwareDevices(String program) throws Exception {
+    assertEquals(OUTPUTS.get(program), run(program, "iwarp"));
+    assertEquals(OUTPUTS.get(program), run(program, "roce"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"RequestReply", "FileServer", "KeyValueStore", "Managed"})
+  void aTransportExampleIsUnderSixtyLines(String name) throws IOException {
+    assertTrue(Files.readAllLines(SOURCES.resolve("transport/" + name + ".java")).size() < 60);
   }
 
   @Test
@@ -58,6 +85,7 @@ final class ProgramsTest {
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "--enable-native-access=ALL-UNNAMED",
+                "-XX:TieredStopAtLevel=1",
                 "-cp",
                 System.getProperty("java.class.path"),
                 "dev.verbena.examples." + program));

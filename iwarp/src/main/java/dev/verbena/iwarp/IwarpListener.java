@@ -16,7 +16,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Accepts TCP connections from the allowed peers, and turns each one's MPA frame into a request. */
+/**
+ * Accepts TCP connections from the allowed peers, and turns each one's MPA frame into a request.
+ */
 final class IwarpListener extends AbstractListener {
   private static final System.Logger LOG = System.getLogger("dev.verbena");
   private static final int KERNEL_BACKLOG = 4096;
@@ -108,7 +110,8 @@ final class IwarpListener extends AbstractListener {
       // The oldest goes, so that silent clients cannot shut the others out.
       drop(silent.keySet().iterator().next());
     }
-    silent.put(client, device.progress().schedule(options().handshakeTimeout(), () -> drop(client)));
+    silent.put(
+        client, device.progress().schedule(options().handshakeTimeout(), () -> drop(client)));
     client.onReady(() -> readRequest(client));
     client.watch(SelectionKey.OP_READ);
     readRequest(client);

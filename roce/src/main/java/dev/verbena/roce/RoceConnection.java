@@ -51,6 +51,14 @@ final class RoceConnection extends SoftConnection implements Endpoint {
     alarm = device.sockets().newAlarm(this::wake);
   }
 
+  int udpPort() {
+    return lease.port().address().port();
+  }
+
+  int queuePair() {
+    return queuePair;
+  }
+
   /** Runs a step under the lock, unless the connection has ended. */
   void ifLive(Runnable step) {
     enter();

@@ -87,7 +87,7 @@ public final class RoceDevice extends SoftDevice {
   /** Keeps the device open for a moment, if need be, until a peer has heard of a disconnect. */
   void lingerFor(CompletableFuture<?> goodbye) {
     goodbyes.add(goodbye);
-    var _ = goodbye.thenRun(() -> goodbyes.remove(goodbye));
+    var _ = goodbye.thenRun(() -> goodbyes.removeIf(CompletableFuture::isDone));
   }
 
   private void linger() {

@@ -53,7 +53,8 @@ final class Errors {
       return known;
     }
     RdmaException wrapped =
-        new RdmaException(Reason.SYSTEM_ERROR, "The connection failed: " + failure, "See the cause.");
+        new RdmaException(
+            Reason.SYSTEM_ERROR, "The connection failed: " + failure, "See the cause.");
     wrapped.initCause(failure);
     return wrapped;
   }

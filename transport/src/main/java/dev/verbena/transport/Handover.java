@@ -20,7 +20,12 @@ final class Handover implements Runnable {
 
   /** Returns false if the operation's queue is full. */
   synchronized boolean offer(
-      int kind, Data data, long address, int key, OnSuccess<Data> onSuccess, OnError<Data> onError) {
+      int kind,
+      Data data,
+      long address,
+      int key,
+      OnSuccess<Data> onSuccess,
+      OnError<Data> onError) {
     if (closed) {
       throw Errors.here(link.whyEnded());
     }

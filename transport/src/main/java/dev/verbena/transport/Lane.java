@@ -109,6 +109,7 @@ final class Lane implements Consumer<Completion> {
     }
   }
 
+  @SuppressWarnings("ThreadPriorityCheck") // See YIELD_AFTER_NS.
   private void considerSleep() {
     long nowNs = System.nanoTime();
     if (emptyPolls <= POLLS_PER_CLOCK_READ) {

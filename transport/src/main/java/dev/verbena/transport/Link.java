@@ -63,7 +63,12 @@ final class Link {
 
   /** Takes an operation from any thread. Returns false if its queue is full. */
   boolean post(
-      int kind, Data data, long address, int key, OnSuccess<Data> onSuccess, OnError<Data> onError) {
+      int kind,
+      Data data,
+      long address,
+      int key,
+      OnSuccess<Data> onSuccess,
+      OnError<Data> onError) {
     if (Thread.currentThread() != poller) {
       return handover.offer(kind, data, address, key, onSuccess, onError);
     } else if (stage == Stage.SWEPT) {
@@ -139,7 +144,9 @@ final class Link {
     Objects.requireNonNull(connection).whenDisconnected().thenRun(() -> abort(null));
   }
 
-  /** Disconnects once the sends, reads and writes so far have finished. Returns whether some wait. */
+  /**
+   * Disconnects once the sends, reads and writes so far have finished. Returns whether some wait.
+   */
   boolean beginClose() {
     if (stage == Stage.OPEN) {
       catchUp();

@@ -66,7 +66,8 @@ public final class Messenger implements AutoCloseable {
     pool = new BufferPool(peer.lanes, count, Frames.HEADER + Frames.MAX_SMALL);
     Buffer[] frames = Stream.generate(this::newFrame).limit(Frames.WINDOW).toArray(Buffer[]::new);
     outbox = new Outbox(peer, frames, direct((_, _) -> frameSent()));
-    inbox = new Inbox(peer, limit, newFrame(), direct((_, in) -> arrived(in.piece(0))), this::ready);
+    inbox =
+        new Inbox(peer, limit, newFrame(), direct((_, in) -> arrived(in.piece(0))), this::ready);
   }
 
   /** Manages a peer whose messages the program takes with {@link #receive}. */
@@ -291,7 +292,8 @@ public final class Messenger implements AutoCloseable {
     deliveryQueued.set(false);
     for (MemorySegment message; (message = inbox.peek()) != null; inbox.consume()) {
       try {
-        // One that is closing drops them, so that two that close at once do not wait for each other.
+        // One that is closing drops them, so that two that close at once do not wait for each
+        // other.
         if (receiver != null && !closing) {
           receiver.received(this, message);
         }

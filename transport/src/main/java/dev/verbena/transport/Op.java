@@ -33,7 +33,12 @@ final class Op {
   }
 
   void set(
-      int kind, Data data, long address, int key, OnSuccess<Data> onSuccess, OnError<Data> onError) {
+      int kind,
+      Data data,
+      long address,
+      int key,
+      OnSuccess<Data> onSuccess,
+      OnError<Data> onError) {
     this.kind = kind;
     this.address = address;
     this.key = key;

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * The sending half of a {@link Messenger}. A small message is copied into a frame; a large one into
  * a ring, where it stays until the peer has fetched and consumed it.
  */
+@SuppressWarnings("NonAtomicVolatileUpdate") // Each count has one writer at a time.
 final class Outbox {
   private final Peer peer;
   private final Buffer[] frames;

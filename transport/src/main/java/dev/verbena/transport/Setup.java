@@ -71,7 +71,8 @@ final class Setup {
             greeted(
                 lanes
                     .devices
-                    .connect(address, device -> attempt(lanes.of(device), to -> to.connect(address)))
+                    .connect(
+                        address, device -> attempt(lanes.of(device), to -> to.connect(address)))
                     .privateData()));
   }
 

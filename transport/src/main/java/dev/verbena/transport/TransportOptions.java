@@ -18,7 +18,9 @@ public final class TransportOptions {
               .timeout(Duration.ofSeconds(30)),
           null,
           // With one core, spinning only delays the peer.
-          Runtime.getRuntime().availableProcessors() > 1 ? Duration.ofNanos(500_000) : Duration.ZERO,
+          Runtime.getRuntime().availableProcessors() > 1
+              ? Duration.ofNanos(500_000)
+              : Duration.ZERO,
           1024);
 
   final ConnectionOptions connection;

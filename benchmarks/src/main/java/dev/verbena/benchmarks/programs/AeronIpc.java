@@ -10,7 +10,6 @@ import io.aeron.driver.ThreadingMode;
 import io.aeron.logbuffer.BufferClaim;
 import io.aeron.logbuffer.FragmentHandler;
 import io.aeron.logbuffer.Header;
-import java.io.IOException;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.SleepingMillisIdleStrategy;
 
@@ -20,8 +19,7 @@ import org.agrona.concurrent.SleepingMillisIdleStrategy;
  * driver, whose one thread sleeps between duty cycles to leave the cores to the two ends.
  */
 public final class AeronIpc implements FragmentHandler {
-  private static final String CHANNEL =
-      "aeron:ipc?term-length=" + System.getProperty("term", "16m");
+  private static final String CHANNEL = "aeron:ipc?term-length=16m";
   private static final int TO_SERVER = 1;
   private static final int TO_CLIENT = 2;
   private static final int MESSAGES_A_STEP = 1024;
@@ -34,9 +32,11 @@ public final class AeronIpc implements FragmentHandler {
   private final BufferClaim claim = new BufferClaim();
   private final ExclusivePublication out;
   private final Image in;
+  private final int size;
   private boolean asked;
 
-  private AeronIpc(Aeron aeron, int outStream, int inStream) throws InterruptedException {
+  private AeronIpc(Aeron aeron, int outStream, int inStream, int size) throws InterruptedException {
+    this.size = size;
     out = aeron.addExclusivePublication(CHANNEL, outStream);
     Subscription subscription = aeron.addSubscription(CHANNEL, inStream);
     while (!out.isConnected() || subscription.imageCount() == 0) {
@@ -49,20 +49,18 @@ public final class AeronIpc implements FragmentHandler {
    * With a directory and the seconds after the test's name, it is the client. It prints one-way
    * microseconds for {@code latency}, and otherwise millions of messages a second.
    */
-  public static void main(String[] arguments) throws IOException, InterruptedException {
-    if (arguments.length == 1) {
-      serve();
+  public static void main(String[] arguments) throws Exception {
+    int size = Integer.parseInt(arguments[0].replaceFirst(".*:", ""));
+    if (Harness.isServer(arguments)) {
+      serve(size);
       return;
     }
     try (Aeron aeron = Aeron.connect(new Aeron.Context().aeronDirectoryName(arguments[1]))) {
-      AeronIpc client = new AeronIpc(aeron, TO_SERVER, TO_CLIENT);
-      double seconds = Double.parseDouble(arguments[2]);
-      if (arguments[0].equals("latency")) {
-        Harness.printFigure(
-            1e6 / (2 * MESSAGES_A_STEP * Harness.perSecond(client::trips, () -> {}, seconds)));
+      AeronIpc client = new AeronIpc(aeron, TO_SERVER, TO_CLIENT, size);
+      if (arguments[0].startsWith("latency")) {
+        Harness.time(arguments, client::trips).printLatency(MESSAGES_A_STEP);
       } else {
-        Harness.printFigure(
-            MESSAGES_A_STEP * Harness.perSecond(client::burst, client::trip, seconds) / 1e6);
+        Harness.time(arguments, client::burst, client::trip).printRate(MESSAGES_A_STEP);
       }
     }
   }
@@ -72,7 +70,7 @@ public final class AeronIpc implements FragmentHandler {
     asked = buffer.getLong(offset) == ANSWER;
   }
 
-  private static void serve() throws InterruptedException {
+  private static void serve(int size) throws InterruptedException {
     MediaDriver driver =
         MediaDriver.launchEmbedded(
             new MediaDriver.Context()
@@ -84,7 +82,7 @@ public final class AeronIpc implements FragmentHandler {
     Aeron aeron =
         Aeron.connect(new Aeron.Context().aeronDirectoryName(driver.aeronDirectoryName()));
     Harness.ready(driver.aeronDirectoryName());
-    AeronIpc server = new AeronIpc(aeron, TO_CLIENT, TO_SERVER);
+    AeronIpc server = new AeronIpc(aeron, TO_CLIENT, TO_SERVER, size);
     while (true) {
       server.answerSome();
     }
@@ -130,7 +128,7 @@ public final class AeronIpc implements FragmentHandler {
 
   private void send(long message) {
     long outcome;
-    while ((outcome = out.tryClaim(Long.BYTES, claim)) < 0) {
+    while ((outcome = out.tryClaim(size, claim)) < 0) {
       if (outcome != Publication.BACK_PRESSURED && outcome != Publication.ADMIN_ACTION) {
         throw new IllegalStateException(
             "Aeron refused a message: " + Publication.errorString(outcome));

@@ -1,27 +1,21 @@
 package dev.verbena.benchmarks.programs;
 
-import java.lang.foreign.Arena;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import dev.verbena.core.Completion;
 import dev.verbena.core.CompletionQueue;
 import dev.verbena.core.Connection;
-import java.util.function.Consumer;
 import dev.verbena.core.Device;
-import java.nio.file.Files;
-import java.lang.foreign.FunctionDescriptor;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.io.InputStream;
-import java.lang.foreign.Linker;
-import java.util.List;
-import java.util.Objects;
-import java.nio.file.Path;
 import dev.verbena.core.Region;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
 import java.lang.foreign.SymbolLookup;
-import java.util.concurrent.TimeUnit;
-
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import java.lang.invoke.MethodHandle;
+import java.net.InetSocketAddress;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -113,19 +107,7 @@ public class CardCalls {
 
   /** Once a library with this name is loaded, the system gives it to all who ask for the name. */
   private static SymbolLookup load(String name) throws IOException, InterruptedException {
-    Path source = Files.createTempFile("idle_card", ".c");
-    Path library = Files.createTempFile("idle_card", ".so");
-    try (InputStream text = CardCalls.class.getResourceAsStream("idle_card.c")) {
-      Files.write(source, Objects.requireNonNull(text).readAllBytes());
-      List<String> command =
-          List.of("cc", "-O2", "-shared", "-fPIC", "-Wl,-soname," + name, "-o", library.toString(), source.toString());
-      if (new ProcessBuilder(command).inheritIO().start().waitFor() != 0) {
-        throw new IOException("The baseline needs gcc, libibverbs-dev and librdmacm-dev.");
-      }
-      return SymbolLookup.libraryLookup(library, Arena.global());
-    } finally {
-      Files.deleteIfExists(source);
-      Files.deleteIfExists(library);
-    }
+    return SymbolLookup.libraryLookup(
+        Cc.compile("idle_card.c", "-shared", "-fPIC", "-Wl,-soname," + name), Arena.global());
   }
 }

@@ -3,7 +3,6 @@ package dev.verbena.benchmarks.programs;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.Objects;
-
 import org.openjdk.jmh.profile.GCProfiler;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;

@@ -2,7 +2,6 @@ package dev.verbena.benchmarks.programs;
 
 import java.io.EOFException;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
@@ -15,21 +14,19 @@ public final class NioStream {
   private NioStream() {}
 
   /** With a port and the seconds after the test's name, it is the client, and prints GB/s. */
-  public static void main(String[] arguments) throws IOException {
+  public static void main(String[] arguments) throws Exception {
     ByteBuffer buffer = ByteBuffer.allocateDirect(SIZE);
-    if (arguments.length == 1) {
-      serve(buffer);
+    if (Harness.isServer(arguments)) {
+      serve(Harness.server(arguments), buffer);
       return;
     }
-    try (SocketChannel socket = SocketChannel.open(loopback(Integer.parseInt(arguments[1])))) {
-      double reads =
-          Harness.perSecond(() -> fill(socket, buffer), () -> {}, Double.parseDouble(arguments[2]));
-      Harness.printFigure(reads * SIZE / 1e9);
+    try (SocketChannel socket = SocketChannel.open(Harness.server(arguments))) {
+      Harness.time(arguments, () -> fill(socket, buffer)).printBandwidth(1, SIZE);
     }
   }
 
-  private static void serve(ByteBuffer buffer) throws IOException {
-    try (ServerSocketChannel listener = ServerSocketChannel.open().bind(loopback(0))) {
+  private static void serve(InetSocketAddress address, ByteBuffer buffer) throws IOException {
+    try (ServerSocketChannel listener = ServerSocketChannel.open().bind(address)) {
       Harness.ready(listener.socket().getLocalPort());
       try (SocketChannel socket = listener.accept()) {
         while (true) {
@@ -45,9 +42,5 @@ public final class NioStream {
         throw new EOFException("The server ended");
       }
     }
-  }
-
-  private static InetSocketAddress loopback(int port) {
-    return new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
   }
 }

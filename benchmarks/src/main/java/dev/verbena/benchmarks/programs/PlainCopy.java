@@ -1,6 +1,5 @@
 package dev.verbena.benchmarks.programs;
 
-import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
@@ -12,11 +11,9 @@ public final class PlainCopy {
   private PlainCopy() {}
 
   /** Prints gigabytes a second. */
-  public static void main(String[] arguments) throws IOException {
+  public static void main(String[] arguments) throws Exception {
     MemorySegment from = Arena.global().allocate(SIZE, PAGE).fill((byte) 1);
     MemorySegment to = Arena.global().allocate(SIZE, PAGE);
-    double copies =
-        Harness.perSecond(() -> to.copyFrom(from), () -> {}, Double.parseDouble(arguments[0]));
-    Harness.printFigure(copies * SIZE / 1e9);
+    Harness.time(arguments, () -> to.copyFrom(from)).printBandwidth(1, SIZE);
   }
 }

@@ -15,6 +15,7 @@ import java.util.List;
 
 /** A sweep's results as one page that needs no other file. */
 final class Page {
+  @SuppressWarnings("InlineFormatString") // It is long.
   private static final String TEMPLATE =
       """
       <!DOCTYPE html>

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.DoubleUnaryOperator;
@@ -29,7 +29,7 @@ public final class SizeChart {
   private final String title;
   private final String unit;
   private final boolean logarithmic;
-  private final Map<String, SortedMap<Long, Double>> lines = new LinkedHashMap<>();
+  private final Map<String, NavigableMap<Long, Double>> lines = new LinkedHashMap<>();
 
   /** The other axis is logarithmic too, or else starts at 0. */
   public SizeChart(String title, String unit, boolean logarithmic) {
@@ -116,7 +116,7 @@ public final class SizeChart {
   }
 
   private long largest() {
-    return lines.values().stream().mapToLong(SortedMap::lastKey).reduce(2, Math::max);
+    return lines.values().stream().mapToLong(NavigableMap::lastKey).reduce(2, Math::max);
   }
 
   private double x(long size) {

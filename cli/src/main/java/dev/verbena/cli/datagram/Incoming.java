@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 
 /** Makes endpoints, keeps receives posted on them, and checks and counts what arrives. */
+@SuppressWarnings("NonAtomicVolatileUpdate") // One thread counts, and another shows the count.
 final class Incoming {
   /** Sees each message that counts. */
   interface Observer {

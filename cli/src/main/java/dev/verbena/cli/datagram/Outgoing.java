@@ -11,6 +11,7 @@ import dev.verbena.core.Region;
 import java.time.Duration;
 
 /** Sends test messages in batches, and counts them. */
+@SuppressWarnings("NonAtomicVolatileUpdate") // One thread counts, and another shows the count.
 final class Outgoing {
   static final long SEED = 0x6d63_6b65_79L;
 

@@ -1,10 +1,10 @@
 package dev.verbena.cli.stat;
 
 import dev.verbena.cli.support.Json;
+import dev.verbena.cli.support.Progress;
 import dev.verbena.cli.support.UsageException;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
-import java.io.Console;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -91,8 +91,7 @@ public final class StatCommand implements Callable<Integer> {
     if (empty) {
       System.err.println("Process " + pid + " has no device open, or has -Dverbena.jmx=false.");
     } else if (!json) {
-      Console console = System.console();
-      System.out.print(console != null && console.isTerminal() && count > 1 ? CLEAR_SCREEN : "\n");
+      System.out.print(Progress.isTerminal() && count > 1 ? CLEAR_SCREEN : "\n");
       System.out.printf(
           ROW,
           "device / peer",

@@ -24,6 +24,7 @@ import javax.management.remote.JMXConnectorFactory;
 import javax.management.remote.JMXServiceURL;
 
 /** A JVM of this user on this host, and the devices that it has open. */
+@SuppressWarnings("BanJNDI") // The address is that of a JVM of this user's, which gave it itself.
 final class Subject implements AutoCloseable {
   private static final String PATIENCE_MS = "10000";
 

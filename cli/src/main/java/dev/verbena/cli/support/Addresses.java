@@ -31,6 +31,12 @@ public final class Addresses implements ITypeConverter<InetSocketAddress> {
     return InetSocketAddress.createUnresolved(parts.group(1), Integer.parseInt(parts.group(2)));
   }
 
+  /** Checks a port that the user gave. */
+  public static int port(int port) {
+    UsageException.require(port >= 0 && port <= MAX_PORT, "A port is from 0 to 65535, not " + port);
+    return port;
+  }
+
   /** Looks a host up. That can fail with correct usage, so it is not part of parsing. */
   public static InetSocketAddress resolve(String host, int port) {
     try {

@@ -3,12 +3,14 @@ package dev.verbena.cli.support;
 import dev.verbena.core.Device;
 import dev.verbena.core.DeviceInfo;
 import dev.verbena.core.DeviceOptions;
+import dev.verbena.core.Devices;
 import dev.verbena.core.RdmaException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -20,14 +22,14 @@ public final class DeviceChoice {
       names = "--device",
       paramLabel = "DEVICE",
       description =
-          "shm, iwarp or ibverbs[:NAME]. The default is shm for a loopback address, else a card"
-              + " that reaches the peer, else iwarp.")
+          "shm, iwarp, roce or ibverbs[:NAME]. The default is shm for a loopback address, roce for"
+              + " multicast, else a card that reaches the peer, else iwarp.")
   @Nullable String name;
 
   @Option(
       names = "--set",
       paramLabel = "NAME=VALUE",
-      description = "A setting of the device's own, such as iwarp's crc=off.")
+      description = "A setting of the device's own, such as iwarp's crc=on.")
   Map<String, String> settings = new LinkedHashMap<>();
 
   /** Opens the device that was named, or else the one that suits the address. */
@@ -47,6 +49,21 @@ public final class DeviceChoice {
     }
   }
 
+  /** Returns the device that was named, or else all that suit each address. */
+  public Devices choices() {
+    String wanted = name;
+    if (wanted == null) {
+      UsageException.require(settings.isEmpty(), "--set needs --device here");
+      return Devices.automatic();
+    }
+    checkKind(wanted, Device.list());
+    if (!settings.isEmpty()) {
+      // A wrong setting is wrong usage, which a device that opens later could not say.
+      open(wanted, new InetSocketAddress(0).getAddress(), settings).close();
+    }
+    return Devices.named(wanted, options(settings));
+  }
+
   /** Opens one of the devices that {@link #list} gave. */
   public Device open(DeviceInfo device) {
     UsageException.require(name != null || settings.isEmpty(), "--set needs --device here");
@@ -55,13 +72,8 @@ public final class DeviceChoice {
 
   /** Opens a device by name. The wildcard address leaves the choice among cards to it. */
   public static Device open(String name, InetAddress address, Map<String, String> settings) {
-    DeviceOptions options = DeviceOptions.defaults();
-    if (!address.isAnyLocalAddress()) {
-      options = options.address(address);
-    }
-    for (Map.Entry<String, String> setting : settings.entrySet()) {
-      options = options.setting(setting.getKey(), setting.getValue());
-    }
+    DeviceOptions options =
+        address.isAnyLocalAddress() ? options(settings) : options(settings).address(address);
     try {
       return Device.open(name, options);
     } catch (IllegalArgumentException wrongSetting) {
@@ -110,9 +122,23 @@ public final class DeviceChoice {
     return covered;
   }
 
+  /** Returns the device that was named, if one was. */
+  public Optional<String> name() {
+    Optional.ofNullable(name).ifPresent(wanted -> checkKind(wanted, Device.list()));
+    return Optional.ofNullable(name);
+  }
+
   /** Returns the device's own settings. */
   public Map<String, String> settings() {
     return settings;
+  }
+
+  private static DeviceOptions options(Map<String, String> settings) {
+    DeviceOptions options = DeviceOptions.defaults();
+    for (Map.Entry<String, String> setting : settings.entrySet()) {
+      options = options.setting(setting.getKey(), setting.getValue());
+    }
+    return options;
   }
 
   private static boolean covers(String general, String particular) {

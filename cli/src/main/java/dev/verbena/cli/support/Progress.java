@@ -20,12 +20,17 @@ public final class Progress implements AutoCloseable {
 
   /** Starts to show the label and the count. The count is read from another thread. */
   public Progress(String label, LongSupplier count) {
-    if (Optional.ofNullable(System.console()).filter(Console::isTerminal).isEmpty()) {
+    if (!isTerminal()) {
       ticker = null;
     } else {
       byte[] line = ("\r" + label + " ".repeat(DIGITS)).getBytes(US_ASCII);
       ticker = Thread.ofPlatform().daemon().name("progress").start(() -> tick(line, count));
     }
+  }
+
+  /** Returns whether a person is watching the output. */
+  public static boolean isTerminal() {
+    return Optional.ofNullable(System.console()).filter(Console::isTerminal).isPresent();
   }
 
   @Override

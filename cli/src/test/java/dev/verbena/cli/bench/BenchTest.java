@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 final class BenchTest {
   @ParameterizedTest
-  @ValueSource(strings = {"shm"})
+  @ValueSource(strings = {"shm", "iwarp", "roce"})
   void theStandardSetCoversEveryOperationAndChecksItsData(String device) throws Exception {
     List<String> lines =
         Verbena.succeed("bench --iterations 20 --json --device " + device).lines().toList();

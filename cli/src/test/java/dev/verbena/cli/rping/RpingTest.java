@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 final class RpingTest {
   @ParameterizedTest
-  @ValueSource(strings = {"shm"})
+  @ValueSource(strings = {"shm", "iwarp", "roce"})
   void bothEndsCountAndCheckThePings(String device) throws Exception {
     String both = " -a 127.0.0.1 -S 300 -v --device " + device;
     try (Verbena server = Verbena.start("rping -s -p 0" + both);

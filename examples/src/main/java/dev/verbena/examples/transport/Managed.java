@@ -29,8 +29,10 @@ final class Managed {
   void echo(Peer client) throws InterruptedException {
     try (Messenger messenger = Messenger.over(client, LIMIT)) {
       client.accept();
-      for (Optional<byte[]> next; (next = messenger.receive(Duration.ofMinutes(1))).isPresent(); ) {
+      Optional<byte[]> next = messenger.receive(Duration.ofMinutes(1));
+      while (next.isPresent()) {
         messenger.send(next.get());
+        next = messenger.receive(Duration.ofMinutes(1));
       }
     }
   }

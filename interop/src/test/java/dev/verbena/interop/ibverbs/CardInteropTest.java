@@ -1,13 +1,8 @@
 package dev.verbena.interop.ibverbs;
 
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-
 import dev.verbena.interop.lab.Lab;
 import dev.verbena.interop.lab.Lab.SoftDevice;
-import dev.verbena.interop.lab.TestRun.Result;
-import dev.verbena.interop.lab.TestRun.Verdict;
-import java.util.List;
+import dev.verbena.interop.lab.Suite;
 import org.junit.jupiter.api.Test;
 
 /** Runs the tests that need a card in the guest, and accepts only the skips that it names. */
@@ -18,43 +13,28 @@ class CardInteropTest {
   @Test
   void theConformanceSuitePassesOnSoftRoce() throws Exception {
     Lab.use(SoftDevice.RXE);
-    assertPassed(300, BOTH_SKIP, GuestSuite.run(SoftRoceConformance.class));
+    Suite.assertPassed(300, BOTH_SKIP, Suite.run(SoftRoceConformance.class, Lab::guest));
   }
 
   @Test
   void theConformanceSuitePassesOnSoftIwarp() throws Exception {
     Lab.use(SoftDevice.SIW);
-    assertPassed(
+    Suite.assertPassed(
         200,
         BOTH_SKIP
             + "|lacks (ATOMICS|IMMEDIATE_DATA|WINDOWS|ZERO_BASED_ADDRESSING)"
             + "|lacks (RECEIVER_NOT_READY_RETRY|DATAGRAMS|MULTICAST)"
             + "|needs the connecting end to send first|Sends complete before the peer has them",
-        GuestSuite.run(SoftIwarpConformance.class));
+        Suite.run(SoftIwarpConformance.class, Lab::guest));
   }
 
   @Test
   void aSecondCardIsFoundByAddressAndItsChangesArriveAsEvents() throws Exception {
     Lab.use(SoftDevice.RXE);
     try {
-      assertPassed(5, "(?!)", GuestSuite.run(SecondCardChecks.class));
+      Suite.assertPassed(5, "(?!)", Suite.run(SecondCardChecks.class, Lab::guest));
     } finally {
       Lab.guest("ip", "link", "del", "spare").finish();
     }
-  }
-
-  private static void assertPassed(int least, String excuses, List<Result> results) {
-    List<Result> others =
-        results.stream().filter(each -> each.verdict() != Verdict.PASSED).toList();
-    assertEquals(
-        List.of(),
-        others.stream()
-            .filter(
-                each ->
-                    each.verdict() == Verdict.FAILED
-                        || !each.reason().matches(".*(" + excuses + ").*"))
-            .toList());
-    int passed = results.size() - others.size();
-    assertTrue(passed >= least, () -> "Only " + passed + " tests passed");
   }
 }

@@ -13,7 +13,7 @@ abstract class GuestConformance extends DeviceConformance {
 
   @Override
   protected double timeoutScale() {
-    return Double.parseDouble(System.getProperty("ts", "3"));
+    return 3;
   }
 
   @Override

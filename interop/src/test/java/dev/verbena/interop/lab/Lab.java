@@ -78,12 +78,23 @@ public final class Lab {
     return java("dev.verbena.cli.Main", arguments);
   }
 
+  /** Starts {@code verbena} on this machine, with the arguments in a line. */
+  public static Program verbenaHere(String line) {
+    return host(verbena(line.split(" ")));
+  }
+
+  /** Starts a line of shell in the guest. */
+  public static Program guestShell(String line) {
+    return guest("sh", "-c", line);
+  }
+
   /** Puts words before a command. */
   public static String[] join(List<String> prefix, String... command) {
     return Stream.concat(prefix.stream(), Stream.of(command)).toArray(String[]::new);
   }
 
-  private static String script() {
+  /** Returns the path of the script that runs the lab. */
+  public static String script() {
     String script = System.getProperty("lab.script");
     if (script == null) {
       throw new IllegalStateException("This test needs the lab: run ./verbena-test interop");

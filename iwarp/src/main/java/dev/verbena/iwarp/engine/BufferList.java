@@ -30,10 +30,7 @@ final class BufferList {
   }
 
   void add(ByteBuffer buffer) {
-    if (buffers[count] != buffer) {
-      buffers[count] = buffer;
-    }
-    count++;
+    buffers[count++] = buffer;
   }
 
   /** Adds one frame's worth of a request's data. */

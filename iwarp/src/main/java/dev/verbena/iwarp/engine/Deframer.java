@@ -3,8 +3,8 @@ package dev.verbena.iwarp.engine;
 import dev.verbena.soft.Transfers;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import java.lang.foreign.ValueLayout;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**

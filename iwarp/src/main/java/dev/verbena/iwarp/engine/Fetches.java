@@ -78,7 +78,8 @@ final class Fetches {
     int sequence = enlist(number);
     long at = framer.begin(Rdmap.ATOMIC_REQUEST, sequence, Rdmap.ATOMIC_BYTES);
     MemorySegment to = framer.memory();
-    to.set(Staging.INT, at + Rdmap.ATOMIC_KIND, swap ? Rdmap.COMPARE_AND_SWAP : Rdmap.FETCH_AND_ADD);
+    to.set(
+        Staging.INT, at + Rdmap.ATOMIC_KIND, swap ? Rdmap.COMPARE_AND_SWAP : Rdmap.FETCH_AND_ADD);
     to.set(Staging.INT, at + Rdmap.ATOMIC_ID, sequence);
     to.set(Staging.INT, at + Rdmap.ATOMIC_KEY, slot.remoteKey());
     to.set(Staging.LONG, at + Rdmap.ATOMIC_ADDRESS, slot.remoteAddress());

@@ -5,7 +5,9 @@ import java.util.Arrays;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The reasons in a Terminate message: layer, error type and code (RFC 5040, 4.8; RFC 5041, 7.2). */
+/**
+ * The reasons in a Terminate message: layer, error type and code (RFC 5040, 4.8; RFC 5041, 7.2).
+ */
 enum Terminate {
   LOCAL_FAILURE(0x0000, null, "a failure of its own"),
   SOURCE_KEY(0x0100, Status.REMOTE_ACCESS_ERROR, "an invalid STag"),

@@ -80,7 +80,7 @@ final class Delivery {
   private void describe(Inbox inbox) {
     UdpAddress from = inbox.from();
     UdpAddress to = inbox.to();
-    long udpLength = UDP_BYTES + inbox.packet().length();
+    long udpLength = (long) UDP_BYTES + inbox.packet().length();
     long hopLimit = inbox.hopLimit();
     long trafficClass = inbox.trafficClass();
     if (to.isIpv6()) {

@@ -1,12 +1,12 @@
 package dev.verbena.roce.datagram;
 
+import static dev.verbena.harness.Waits.until;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.sun.management.ThreadMXBean;
 import dev.verbena.core.Completion;
 import dev.verbena.core.Counter;
 import dev.verbena.core.DatagramEndpoint;
@@ -21,15 +21,13 @@ import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.Region;
 import dev.verbena.core.RouteHeader;
 import dev.verbena.core.Status;
-import java.lang.management.ManagementFactory;
+import dev.verbena.harness.Garbage;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -158,26 +156,22 @@ final class EndpointTest {
   @Test
   @SuppressWarnings("ThreadPriorityCheck") // Yielding only spares a busy machine.
   void theWarmedUpDataPathAllocatesNothing() throws Exception {
-    ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
+
     receiver.join(GROUP);
     receiver.join(OTHER_GROUP);
     Destination[] ways = {toReceiver(), sender.joinToSend(GROUP), sender.joinToSend(OTHER_GROUP)};
     Consumer<Completion> check = Completion::check;
-    long allocated;
-    // Until the compiler has done its work, the JDK's own code allocates. One clean stretch counts.
-    do {
-      long before = threads.getCurrentThreadAllocatedBytes();
-      for (int i = 0; i < 600; i++) {
-        assertTrue(receiver.receive(i, buffer));
-        assertTrue(sender.work(i).data(data, 0, 8).unsignalled().send(ways[i % ways.length]));
-        while (receiver.completions().poll(check) == 0) {
-          assertFalse(Thread.interrupted(), "No stretch was free of allocation");
-          Thread.yield();
-        }
-      }
-      allocated = threads.getCurrentThreadAllocatedBytes() - before;
-    } while (allocated > 0 && !Thread.interrupted());
-    assertEquals(0, allocated);
+    Garbage.assertNone(
+        3000,
+        () -> {
+          for (int i = 0; i < 3000; i++) {
+            assertTrue(receiver.receive(i, buffer));
+            assertTrue(sender.work(i).data(data, 0, 8).unsignalled().send(ways[i % ways.length]));
+            while (receiver.completions().poll(check) == 0) {
+              assertFalse(Thread.interrupted());
+            }
+          }
+        });
   }
 
   private DatagramEndpoint endpoint(DatagramOptions options) {
@@ -210,12 +204,5 @@ final class EndpointTest {
     List<Status> statuses = new ArrayList<>();
     endpoint.completions().await(PATIENCE, completion -> statuses.add(completion.status()));
     return statuses;
-  }
-
-  private static void until(BooleanSupplier condition) {
-    while (!condition.getAsBoolean()) {
-      assertFalse(Thread.interrupted(), "Gave up waiting");
-      LockSupport.parkNanos(100_000);
-    }
   }
 }

@@ -21,9 +21,12 @@ import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,21 +65,26 @@ final class ChildHost implements Host, AutoCloseable {
   ChildHost started() throws Exception {
     if (process == null || !process.isAlive()) {
       kill();
-      process =
-          new ProcessBuilder(
-                  Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                  "--enable-native-access=ALL-UNNAMED",
-                  "-XX:+UseSerialGC",
-                  "-XX:-UsePerfData",
-                  // The JVM's own warnings would otherwise land among the replies.
-                  "-XX:+DisplayVMOutputToStderr",
-                  "-Xlog:disable",
-                  "-ea",
-                  "-cp",
-                  classPath(),
-                  ChildHost.class.getName())
-              .redirectError(ProcessBuilder.Redirect.INHERIT)
-              .start();
+      List<String> command =
+          new ArrayList<>(
+              System.getProperty("verbena.conformance.launcher", "")
+                  .lines()
+                  .flatMap(Pattern.compile(" +")::splitAsStream)
+                  .toList());
+      Collections.addAll(
+          command,
+          Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+          "--enable-native-access=ALL-UNNAMED",
+          "-XX:+UseSerialGC",
+          "-XX:-UsePerfData",
+          // The JVM's own warnings would otherwise land among the replies.
+          "-XX:+DisplayVMOutputToStderr",
+          "-Xlog:disable",
+          "-ea",
+          "-cp",
+          classPath(),
+          ChildHost.class.getName());
+      process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
     }
     return this;
   }

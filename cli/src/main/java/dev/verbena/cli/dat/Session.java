@@ -1,0 +1,160 @@
+package dev.verbena.cli.dat;
+
+import dev.verbena.cli.support.Failures;
+import dev.verbena.core.RdmaException;
+import dev.verbena.core.RdmaException.Reason;
+import dev.verbena.dat.AdapterAttributes;
+import dev.verbena.dat.CloseFlag;
+import dev.verbena.dat.CompletionFlags;
+import dev.verbena.dat.ConnectionRequest;
+import dev.verbena.dat.DatEvent;
+import dev.verbena.dat.Endpoint;
+import dev.verbena.dat.EndpointAttributes;
+import dev.verbena.dat.EventDispatcher;
+import dev.verbena.dat.EventNumber;
+import dev.verbena.dat.EventStream;
+import dev.verbena.dat.InterfaceAdapter;
+import dev.verbena.dat.LocalMemoryRegion;
+import dev.verbena.dat.Privilege;
+import dev.verbena.dat.ProtectionZone;
+import dev.verbena.dat.RemoteTriplet;
+import dev.verbena.dat.v20.Dat20;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** One endpoint and its dispatchers. Each wait is for one outcome, and throws on any other. */
+final class Session {
+  static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  /** uDAPL's servers introduce themselves before they listen, so an early request is refused. */
+  private static final int TRIES = 25;
+
+  private static final Duration PAUSE = Duration.ofMillis(200);
+
+  final boolean isServer;
+  final Endpoint endpoint;
+  final AdapterAttributes attributes;
+
+  private final InterfaceAdapter adapter;
+  private final ProtectionZone zone;
+  private final EventDispatcher receives;
+  private final EventDispatcher requests;
+  private final EventDispatcher connections;
+  private final DatEvent event = DatEvent.create();
+  private final LocalMemoryRegion notes;
+  private long lapStartNs = System.nanoTime();
+
+  Session(InterfaceAdapter adapter, boolean isServer) {
+    this.adapter = adapter;
+    this.isServer = isServer;
+    attributes = adapter.attributes();
+    zone = adapter.createProtectionZone();
+    receives = adapter.createEventDispatcher(128, EventStream.DTO);
+    requests = adapter.createEventDispatcher(128, EventStream.DTO);
+    connections =
+        adapter.createEventDispatcher(8, EventStream.CONNECTION, EventStream.CONNECTION_REQUEST);
+    endpoint =
+        adapter.createEndpoint(
+            zone, receives, requests, connections, EndpointAttributes.defaults());
+    notes = allocate(2 * Dat20.TRIPLET_BYTES);
+    expectTriplet();
+  }
+
+  LocalMemoryRegion allocate(long size, Privilege... more) {
+    return zone.allocate(
+        size, Stream.concat(Stream.of(Privilege.all()), Stream.of(more)).toArray(Privilege[]::new));
+  }
+
+  void listen(long qualifier) {
+    adapter.createPublicServicePoint(qualifier, connections);
+  }
+
+  void accept(UnaryOperator<byte[]> answer) throws InterruptedException {
+    ConnectionRequest request = next(connections, "a connection request").request();
+    lap();
+    request.accept(endpoint, answer.apply(request.privateData()));
+    next(connections, "the connection").check();
+  }
+
+  void connect(InetAddress address, long qualifier, byte[] request, byte[] answer)
+      throws InterruptedException {
+    for (int tries = 1; ; tries++) {
+      lap();
+      endpoint.connect(address, qualifier, PATIENCE, request);
+      if (next(connections, "the connection").number() != EventNumber.CONNECTION_NON_PEER_REJECTED
+          || tries == TRIES) {
+        break;
+      }
+      // The refusal has flushed the receive for the first triplet.
+      next(receives, "a flush");
+      endpoint.reset();
+      expectTriplet();
+      Thread.sleep(PAUSE);
+    }
+    event.check();
+    require(
+        Arrays.equals(answer, Arrays.copyOf(event.privateData(), answer.length)),
+        "the server's private data");
+  }
+
+  /** Posts a receive for one of the peer's triplets. */
+  void expectTriplet() {
+    endpoint.postReceive(notes, Dat20.TRIPLET_BYTES, Dat20.TRIPLET_BYTES, 0);
+  }
+
+  /** Sends a triplet in 2.0's form, which both versions of the tests use so that they can meet. */
+  void tell(LocalMemoryRegion region) throws InterruptedException {
+    Dat20.putTriplet(notes.memory().asByteBuffer(), region.remote(endpoint));
+    endpoint.postSend(notes, 0, Dat20.TRIPLET_BYTES, 0, CompletionFlags.DEFAULT);
+    finished();
+  }
+
+  RemoteTriplet hear() throws InterruptedException {
+    require(received().length() == Dat20.TRIPLET_BYTES, "the length of a triplet");
+    return Dat20.getTriplet(notes.memory().asByteBuffer().position(Dat20.TRIPLET_BYTES));
+  }
+
+  /** Waits for the oldest request to succeed. */
+  void finished() throws InterruptedException {
+    next(requests, "a completion").check();
+  }
+
+  DatEvent received() throws InterruptedException {
+    next(receives, "a message").check();
+    return event;
+  }
+
+  /** The client hangs up, and the server waits for that. */
+  void disconnect() throws InterruptedException {
+    if (!isServer) {
+      endpoint.disconnect(CloseFlag.GRACEFUL);
+    }
+    next(connections, "the disconnect");
+  }
+
+  /** Returns the microseconds since the last call. */
+  double lap() {
+    long before = lapStartNs;
+    lapStartNs = System.nanoTime();
+    return (double) (lapStartNs - before) / 1000;
+  }
+
+  static void require(boolean holds, String what) {
+    if (!holds) {
+      throw Failures.corrupt(what + " is wrong");
+    }
+  }
+
+  private DatEvent next(EventDispatcher dispatcher, String what) throws InterruptedException {
+    if (!dispatcher.await(PATIENCE, event)) {
+      throw new RdmaException(
+          Reason.TIMED_OUT,
+          "Waited " + PATIENCE.toSeconds() + " seconds for " + what,
+          "See what the peer printed, and run the same test with the same sizes at both ends.");
+    }
+    return event;
+  }
+}

@@ -1,0 +1,30 @@
+package dev.verbena.harness;
+
+import java.lang.management.ManagementFactory;
+
+/** Counts what all threads allocate. */
+public final class Garbage {
+  private static final com.sun.management.ThreadMXBean THREADS =
+      ManagementFactory.getPlatformMXBean(com.sun.management.ThreadMXBean.class);
+  private static final int TRIES = 40;
+
+  /** Some operations. */
+  public interface Round {
+    void run() throws Exception;
+  }
+
+  private Garbage() {}
+
+  /** Fails unless, once compiled, a round allocates under a byte for each of its operations. */
+  public static void assertNone(int operations, Round round) throws Exception {
+    long least = Long.MAX_VALUE;
+    for (int i = 0; i < TRIES && least >= operations; i++) {
+      long before = THREADS.getTotalThreadAllocatedBytes();
+      round.run();
+      least = Math.min(least, THREADS.getTotalThreadAllocatedBytes() - before);
+    }
+    if (least >= operations) {
+      throw new AssertionError(operations + " operations allocated " + least + " bytes");
+    }
+  }
+}

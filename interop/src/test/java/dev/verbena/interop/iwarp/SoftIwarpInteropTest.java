@@ -1,0 +1,36 @@
+package dev.verbena.interop.iwarp;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+
+import dev.verbena.interop.lab.Capture;
+import dev.verbena.interop.lab.Lab;
+import dev.verbena.interop.lab.Lab.SoftDevice;
+import dev.verbena.interop.lab.Rping;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The iwarp device against the kernel's Soft-iWARP. */
+class SoftIwarpInteropTest {
+  @ParameterizedTest
+  @ValueSource(strings = {"off", "on"})
+  void rpingWorksInBothRolesAndWiresharkReadsIt(String crc) throws Exception {
+    Lab.use(SoftDevice.SIW);
+    try (Capture capture = new Capture("br0", "tcp and not port 7000")) {
+      Rping rping = new Rping(Lab::host, "--device iwarp --set crc=" + crc, 10);
+      rping.verbenaPingsLinux(Lab.GUEST);
+      rping.linuxPingsVerbena(Lab.HOST);
+      Capture.assertShows(
+          capture.decode(),
+          "MPA Request Frame",
+          "MPA Reply Frame",
+          "Send",
+          "Read Request",
+          "Read Response",
+          "Write");
+      String details = capture.decode("-O", "iwarp_mpa", "-Y", "iwarp_mpa");
+      assertEquals(crc.equals("on"), details.contains("Good CRC32"));
+      assertFalse(details.contains("Bad CRC32"));
+    }
+  }
+}
