@@ -54,6 +54,7 @@ final class LayersTest {
           arrows("ibverbs", API, SPI, LINUX),
           arrows("transport", API),
           arrows("sdp", API, "javax.net.."),
+          arrows("agent", API, SDP),
           arrows("netty", API, SDP, "io.netty.."),
           arrows("rds", API),
           arrows("dat", API),
@@ -67,10 +68,11 @@ final class LayersTest {
               DAT,
               JMX,
               "com.sun.tools.attach",
+              "javax.net",
               "picocli..",
               "org.HdrHistogram..",
               "com.sun.management"),
-          arrows("examples", API, TRANSPORT, SDP, RDS, DAT));
+          arrows("examples", API, "javax.net", TRANSPORT, SDP, RDS, DAT));
 
   private static Map.Entry<String, List<String>> arrows(String module, String... packages) {
     return Map.entry(module, List.of(packages));
@@ -124,7 +126,7 @@ final class LayersTest {
   void librariesLeaveTheStandardStreamsAlone() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("dev.verbena.cli..", "dev.verbena.examples..")
+        .resideOutsideOfPackages("dev.verbena.cli..", "dev.verbena.agent", "dev.verbena.examples..")
         // It is the main class of the conformance suite's second process.
         .and()
         .doNotHaveSimpleName("ChildHost")

@@ -9,6 +9,8 @@ import dev.verbena.cli.datagram.UdaddyCommand;
 import dev.verbena.cli.inspect.DevicesCommand;
 import dev.verbena.cli.inspect.DoctorCommand;
 import dev.verbena.cli.rping.RpingCommand;
+import dev.verbena.cli.sdp.EchoCommand;
+import dev.verbena.cli.sdp.SdptestCommand;
 import dev.verbena.cli.stat.StatCommand;
 import dev.verbena.cli.support.Failures;
 import dev.verbena.cli.support.UsageException;
@@ -42,6 +44,8 @@ import picocli.CommandLine.ScopeType;
       RcatCommand.class,
       RmitmCommand.class,
       RreplayCommand.class,
+      EchoCommand.class,
+      SdptestCommand.class,
       DatCommand.class,
       DtestCommand.class,
       DtestxCommand.class

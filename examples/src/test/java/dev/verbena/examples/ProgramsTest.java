@@ -32,6 +32,8 @@ final class ProgramsTest {
           List.of("Hello from the east", "Hello from the north", "Hello from the south"),
           "dat.Greeting",
           List.of("CONNECTION_ESTABLISHED", "Hello from 1.2"),
+          "sdp.Shout",
+          List.of("no TCP here"),
           "transport.RequestReply",
           List.of("Hello from near", "Hello from far"),
           "transport.Managed",

@@ -49,7 +49,7 @@ final class IwarpListener extends AbstractListener {
   static IwarpListener open(IwarpDevice device, InetSocketAddress address, ListenOptions options) {
     ServerSocketChannel channel;
     try {
-      channel = ServerSocketChannel.open();
+      channel = Sockets.TCP.openServerSocketChannel();
     } catch (IOException e) {
       throw SocketFailures.ofSystem("open a socket", e);
     }

@@ -41,7 +41,7 @@ final class TcpSocket implements Wire {
 
   static TcpSocket open(Sockets sockets) {
     try {
-      return new TcpSocket(sockets, SocketChannel.open());
+      return new TcpSocket(sockets, Sockets.TCP.openSocketChannel());
     } catch (IOException e) {
       throw SocketFailures.ofSystem("open a socket", e);
     }

@@ -67,7 +67,7 @@ public final class Epoll implements AutoCloseable {
 
   /** Waits at most {@code timeoutMs}, or with -1 until something is ready or {@link #wake}. */
   public void await(int timeoutMs, Handler handler) {
-    long count = Syscall.EPOLL_PWAIT.call(epoll, events.address(), MAX_EVENTS, timeoutMs, 0, 0);
+    long count = Syscall.EPOLL_PWAIT.retrying(epoll, events.address(), MAX_EVENTS, timeoutMs);
     if (count != -Errno.EINTR) {
       Errno.check(count, "wait for descriptors");
     }

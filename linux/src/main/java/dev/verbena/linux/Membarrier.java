@@ -36,7 +36,8 @@ public final class Membarrier {
   private static void insist(int command) {
     VarHandle.fullFence();
     if (!run(command)) {
-      Errno.check(Syscall.MEMBARRIER.call(command, 0, 0), "fence other threads with membarrier");
+      Errno.check(
+          Syscall.MEMBARRIER.retrying(command, 0, 0, 0), "fence other threads with membarrier");
     }
     VarHandle.fullFence();
   }

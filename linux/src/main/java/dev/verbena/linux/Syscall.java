@@ -10,9 +10,11 @@ import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.StructLayout;
 import java.lang.invoke.MethodHandle;
+import java.util.Collections;
+import java.util.stream.Stream;
 
 /**
- * System calls by number, through the C library's {@code syscall}. One downcall handle serves them
+ * System calls by number, through the C library's {@code syscall}. Two downcall handles serve them
  * all, which keeps start-up short, and no call depends on the C library's version.
  */
 enum Syscall {
@@ -49,21 +51,26 @@ enum Syscall {
   private static final StructLayout STATE = Linker.Option.captureStateLayout();
   private static final long ERRNO =
       STATE.byteOffset(MemoryLayout.PathElement.groupElement("errno"));
-  private static final MethodHandle CALL =
-      Linker.nativeLinker()
-          .downcallHandle(
-              Linker.nativeLinker().defaultLookup().findOrThrow("syscall"),
-              FunctionDescriptor.of(
-                  JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG,
-                  JAVA_LONG),
-              Linker.Option.firstVariadicArg(1),
-              Linker.Option.captureCallState("errno"));
+  private static final MethodHandle PLAIN = link();
 
-  /** Where calls whose error nobody reads put it. Threads may overwrite each other's. */
-  private static final MemorySegment UNREAD = Arena.global().allocate(STATE);
+  /**
+   * Noting the error number makes the JDK allocate, unless the compiler happens to see through it.
+   */
+  private static final MethodHandle NOTING = link(Linker.Option.captureCallState("errno"));
 
   private static final ThreadLocal<MemorySegment> OWN =
       ThreadLocal.withInitial(() -> Arena.ofAuto().allocate(STATE));
+
+  /** Linked only by those who poll sockets. */
+  private static final class LiveErrno {
+    static final MethodHandle LOCATION =
+        Linker.nativeLinker()
+            .downcallHandle(
+                Linker.nativeLinker().defaultLookup().findOrThrow("__errno_location"),
+                FunctionDescriptor.of(JAVA_LONG),
+                Linker.Option.critical(false));
+    static final MemorySegment EVERYTHING = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+  }
 
   private final long number;
 
@@ -71,11 +78,15 @@ enum Syscall {
     number = Platform.isArm() ? arm : x86;
   }
 
-  /** Returns the result, or the negated error number. Allocates only on a thread's first call. */
+  /** Returns the result, or the negated error number. It may allocate. */
   long call(long a, long b, long c, long d, long e, long f) {
     MemorySegment state = OWN.get();
-    long result = invoke(state, a, b, c, d, e, f);
-    return result == -1 ? -state.get(JAVA_INT, ERRNO) : result;
+    try {
+      long result = (long) NOTING.invokeExact(state, number, a, b, c, d, e, f);
+      return result == -1 ? -state.get(JAVA_INT, ERRNO) : result;
+    } catch (Throwable thrown) {
+      throw unexpected(thrown);
+    }
   }
 
   long call(long a, long b, long c) {
@@ -84,7 +95,29 @@ enum Syscall {
 
   /** Returns whether the call worked. Never allocates. */
   boolean attempt(long a, long b, long c, long d) {
-    return invoke(UNREAD, a, b, c, d, 0, 0) != -1;
+    return plain(a, b, c, d) != -1;
+  }
+
+  /** As {@link #call}, but allocates only on failure, when it tries again to learn the error. */
+  long retrying(long a, long b, long c, long d) {
+    long result = plain(a, b, c, d);
+    return result == -1 ? call(a, b, c, d, 0, 0) : result;
+  }
+
+  /**
+   * As {@link #call}, for one that fails all the time, and never allocates. The error number is
+   * only a hint, since a pause of the JVM's can overwrite it.
+   */
+  long polling(long a, long b, long c, long d) {
+    long result = plain(a, b, c, d);
+    try {
+      return result != -1
+          ? result
+          : -Math.max(
+              1, LiveErrno.EVERYTHING.get(JAVA_INT, (long) LiveErrno.LOCATION.invokeExact()));
+    } catch (Throwable thrown) {
+      throw unexpected(thrown);
+    }
   }
 
   static boolean failed(long result) {
@@ -98,9 +131,19 @@ enum Syscall {
     return new AssertionError("A downcall cannot throw", cause);
   }
 
-  private long invoke(MemorySegment state, long a, long b, long c, long d, long e, long f) {
+  private static MethodHandle link(Linker.Option... options) {
+    return Linker.nativeLinker()
+        .downcallHandle(
+            Linker.nativeLinker().defaultLookup().findOrThrow("syscall"),
+            FunctionDescriptor.of(
+                JAVA_LONG, Collections.nCopies(7, JAVA_LONG).toArray(MemoryLayout[]::new)),
+            Stream.concat(Stream.of(Linker.Option.firstVariadicArg(1)), Stream.of(options))
+                .toArray(Linker.Option[]::new));
+  }
+
+  private long plain(long a, long b, long c, long d) {
     try {
-      return (long) CALL.invokeExact(state, number, a, b, c, d, e, f);
+      return (long) PLAIN.invokeExact(number, a, b, c, d, 0L, 0L);
     } catch (Throwable thrown) {
       throw unexpected(thrown);
     }

@@ -4,7 +4,6 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.lang.ref.Reference;
 import java.util.Objects;
 
 /** An array of {@code struct mmsghdr}, each with a name, one buffer and room for control data. */
@@ -58,14 +57,8 @@ abstract sealed class UdpMessages permits UdpSender, UdpReceiver {
     headers.set(JAVA_LONG, iovec(index) + 8, length);
   }
 
-  /** Runs {@code sendmmsg} or {@code recvmmsg} on some of the messages. */
-  final int call(Syscall call, int fd, int first, int count, int flags) {
-    Objects.checkFromIndexSize(first, count, capacity);
-    try {
-      return (int) call.call(fd, headers.address() + header(first), count, flags, 0, 0);
-    } finally {
-      Reference.reachabilityFence(this);
-    }
+  final long addressOf(int index) {
+    return headers.address() + header(index);
   }
 
   private long iovec(int index) {

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
 
 /** Takes several UDP messages in one system call. For one thread at a time; allocates nothing. */
 public final class UdpReceiver extends UdpMessages {
@@ -101,7 +102,11 @@ public final class UdpReceiver extends UdpMessages {
       headers.set(JAVA_INT, header(i) + NAME_LENGTH, SocketName.BYTES);
       headers.set(JAVA_LONG, header(i) + CONTROL_LENGTH, CONTROL_BYTES);
     }
-    used = call(Syscall.RECVMMSG, fd, 0, capacity, flags);
+    try {
+      used = (int) Syscall.RECVMMSG.polling(fd, addressOf(0), capacity, flags);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
     return used;
   }
 }

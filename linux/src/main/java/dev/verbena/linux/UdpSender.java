@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
 import java.util.Objects;
 
 /** Sends several UDP messages in one system call. For one thread at a time; allocates nothing. */
@@ -64,7 +65,12 @@ public final class UdpSender extends UdpMessages {
 
   /** Returns how many of the messages left, or a negated error number if the first did not. */
   public int send(int fd, int first, int count) {
-    return call(Syscall.SENDMMSG, fd, first, count, 0);
+    Objects.checkFromIndexSize(first, count, capacity);
+    try {
+      return (int) Syscall.SENDMMSG.retrying(fd, addressOf(first), count, 0);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
   }
 
   /** Returns where the value goes. */

@@ -2,6 +2,7 @@ package dev.verbena.cli.transport;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import dev.verbena.cli.support.Background;
 import dev.verbena.core.RdmaException;
 import dev.verbena.transport.Buffer;
 import dev.verbena.transport.OnError;
@@ -78,7 +79,7 @@ final class Pipe {
       switch (events.take()) {
         case Buffer message -> take(peer, message, out);
         case News.SENT_ALL -> sentAll = true;
-        case Exception failure -> throw new ExecutionException(failure);
+        case Throwable failure -> throw new ExecutionException(failure);
         default -> {
           // mooshika ends its input by disconnecting.
           if (peer.failure().isPresent()
@@ -187,24 +188,13 @@ final class Pipe {
     answers.acquire();
   }
 
-  private interface Job {
-    void run() throws IOException, InterruptedException;
-  }
-
-  private void inBackground(Job job) {
-    Thread.ofPlatform()
-        .daemon()
-        .name("rcat")
-        .start(
-            () -> {
-              try {
-                job.run();
-              } catch (RdmaException _) {
-                // The connection has ended, and the news of that says whether all is well.
-              } catch (IOException | InterruptedException | RuntimeException e) {
-                events.add(e);
-              }
-            });
+  private void inBackground(Background.Job job) {
+    var _ =
+        Background.start(job)
+            .exceptionally(
+                failure ->
+                    // After an RdmaException the news of the disconnect says whether all is well.
+                    failure instanceof RdmaException || events.add(failure));
   }
 
   private static boolean isLoneZero(Buffer message) {

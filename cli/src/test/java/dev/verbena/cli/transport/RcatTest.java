@@ -11,6 +11,7 @@ import dev.verbena.transport.Transport;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -102,7 +103,9 @@ final class RcatTest {
   void aPeerWithMooshikasHabitsIsServed() throws Exception {
     try (Verbena server = Verbena.start("rcat -s -p 0");
         Transport transport = Transport.open()) {
-      Peer peer = transport.connect(new InetSocketAddress("127.0.0.1", server.awaitPort()));
+      Peer peer =
+          transport.connect(
+              new InetSocketAddress(InetAddress.getLoopbackAddress(), server.awaitPort()));
       assertEquals(0, peer.receive(transport.allocate(8)).length());
       peer.send(transport.allocate(1));
       peer.send(transport.allocate(8).set("plain"));

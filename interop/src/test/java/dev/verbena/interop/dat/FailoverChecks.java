@@ -105,7 +105,8 @@ final class FailoverChecks {
     Listener listener = device.listen(new InetSocketAddress(FAR, PORT));
     System.out.println("listening");
     while (true) {
-      Connection client = listener.accept(ConnectionOptions.defaults());
+      Connection client =
+          listener.accept(ConnectionOptions.defaults().timeout(Duration.ofMinutes(10)));
       IntStream.range(0, 4).forEach(id -> client.receiveWork(id).post());
     }
   }

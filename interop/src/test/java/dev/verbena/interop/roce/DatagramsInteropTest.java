@@ -53,7 +53,7 @@ class DatagramsInteropTest {
           () -> Lab.verbenaHere(mckey(Lab.HOST) + " -s"),
           "receiving data",
           "test complete");
-      Capture.assertShows(capture.decode(), "UD Send Only QP=0xffffff");
+      Capture.assertShows(capture.decode(), "UD Send Only Immediate QP=0xffffff");
     }
   }
 
@@ -66,7 +66,7 @@ class DatagramsInteropTest {
             """
         set -e; ip netns add far; ip link add near type veth peer name trunk netns far
         ip link add link near name near.7 type vlan id 7; ip address add 10.78.0.1/24 dev near.7
-        ip link set near up; ip link set near.7 up; rdma link add rxe7 type rxe netdev near.7
+        ip link set near up; ip link set near.7 up; rdma link add rxe7 type rxe netdev near
         ip -n far link add link trunk name trunk.7 type vlan id 7; ip -n far address add 10.78.0.2/24 dev trunk.7
         for link in lo trunk trunk.7; do ip -n far link set $link up; done
         """)

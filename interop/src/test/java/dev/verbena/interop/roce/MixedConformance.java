@@ -9,7 +9,7 @@ import java.util.Map;
 /** The conformance suite, with the roce device here and a card in the guest. */
 final class MixedConformance extends DeviceConformance {
   static final String EXCUSES =
-      "verbena.conformance.only|cannot pass this|lacks SERVICE_IDS|would pin all 5 GiB|too slow to move 4 GiB";
+      "verbena.conformance.only|different ports|cannot pass this|lacks SERVICE_IDS|would pin all 5 GiB|too slow to move 4 GiB";
 
   @Override
   protected String device() {

@@ -134,7 +134,14 @@ final class Requester {
 
   void acknowledge(int syndrome, int wireSequence, long nowNs) {
     long sequence = Terms.widen(wireSequence, acked);
-    if (sequence < acked || sequence >= unsent) {
+    if (sequence < acked
+        && !isIdle()
+        && sequence >= sends.slot(sends.finished()).mark
+        && Syndrome.isRefusal(syndrome)) {
+      // Linux refuses a read that it has begun to answer by the number of the request.
+      connection.failSend(Refusal.statusOf(syndrome));
+      return;
+    } else if (sequence < acked || sequence >= unsent) {
       return;
     } else if (Syndrome.isAck(syndrome)) {
       reach(sequence + 1, nowNs);

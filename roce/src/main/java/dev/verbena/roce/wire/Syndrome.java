@@ -21,6 +21,10 @@ public final class Syndrome {
     return syndrome >> 5 == ACK >> 5;
   }
 
+  public static boolean isRefusal(int syndrome) {
+    return syndrome >= INVALID_REQUEST && syndrome <= OPERATION_ERROR;
+  }
+
   public static boolean isNotReady(int syndrome) {
     return syndrome >> 5 == NOT_READY >> 5;
   }

@@ -1,0 +1,71 @@
+package dev.verbena.agent;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import com.sun.net.httpserver.HttpServer;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+
+/** Programs that know nothing of verbena. */
+final class Programs {
+  private Programs() {}
+
+  public static void main(String[] arguments) throws Exception {
+    InetAddress loopback = InetAddress.getLoopbackAddress();
+    int port = Integer.parseInt(arguments[1]);
+    switch (arguments[0]) {
+      case "http-server" -> {
+        HttpServer server = HttpServer.create(new InetSocketAddress(loopback, port), 0);
+        server.createContext(
+            "/",
+            exchange -> {
+              byte[] body = exchange.getRequestBody().readAllBytes();
+              exchange.sendResponseHeaders(200, body.length);
+              try (exchange) {
+                exchange.getResponseBody().write(body);
+              }
+            });
+        server.start();
+        System.out.println(server.getAddress().getPort());
+      }
+      case "http-client" -> {
+        String body = "0123456789".repeat(300_000);
+        try (HttpClient client = HttpClient.newHttpClient()) {
+          HttpRequest request =
+              HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port))
+                  .POST(HttpRequest.BodyPublishers.ofString(body))
+                  .build();
+          for (int i = 0; i < 3; i++) {
+            System.out.print(
+                client.send(request, HttpResponse.BodyHandlers.ofString()).body().equals(body)
+                    ? "+"
+                    : "-");
+          }
+        }
+      }
+      case "socket-server" -> {
+        try (ServerSocket server = new ServerSocket(port, 0, loopback)) {
+          System.out.println(server.getLocalPort());
+          while (true) {
+            try (Socket client = server.accept()) {
+              client.getInputStream().transferTo(client.getOutputStream());
+            }
+          }
+        }
+      }
+      default -> {
+        try (Socket socket = new Socket(loopback, port)) {
+          socket.getOutputStream().write("+++".getBytes(US_ASCII));
+          socket.shutdownOutput();
+          socket.getInputStream().transferTo(System.out);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,84 @@
+package dev.verbena.sdp.channel;
+
+import dev.verbena.sdp.stream.Jdk;
+import dev.verbena.sdp.stream.Policy;
+import java.io.IOException;
+import java.net.ProtocolFamily;
+import java.net.StandardProtocolFamily;
+import java.nio.channels.Channel;
+import java.nio.channels.DatagramChannel;
+import java.nio.channels.Pipe;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.channels.spi.AbstractSelector;
+import java.nio.channels.spi.SelectorProvider;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes the stream channels and the selectors, and leaves the rest to the JDK's provider. As a
+ * supplier it gives that provider, to the iwarp device, which must have real TCP.
+ */
+public class SdpProvider extends SelectorProvider implements Supplier<SelectorProvider> {
+  private final Policy policy;
+
+  public SdpProvider(Policy policy) {
+    this.policy = policy;
+  }
+
+  @Override
+  public SelectorProvider get() {
+    return Jdk.provider();
+  }
+
+  @Override
+  public AbstractSelector openSelector() throws IOException {
+    return new SdpSelector(this);
+  }
+
+  @Override
+  public SocketChannel openSocketChannel() throws IOException {
+    return new SdpSocketChannel(this, policy, get().openSocketChannel());
+  }
+
+  @Override
+  public SocketChannel openSocketChannel(ProtocolFamily family) throws IOException {
+    SocketChannel plain = get().openSocketChannel(family);
+    return family == StandardProtocolFamily.UNIX
+        ? plain
+        : new SdpSocketChannel(this, policy, plain);
+  }
+
+  @Override
+  public ServerSocketChannel openServerSocketChannel() throws IOException {
+    return new SdpServerSocketChannel(this, policy, get().openServerSocketChannel());
+  }
+
+  @Override
+  public ServerSocketChannel openServerSocketChannel(ProtocolFamily family) throws IOException {
+    ServerSocketChannel plain = get().openServerSocketChannel(family);
+    return family == StandardProtocolFamily.UNIX
+        ? plain
+        : new SdpServerSocketChannel(this, policy, plain);
+  }
+
+  @Override
+  public DatagramChannel openDatagramChannel() throws IOException {
+    return get().openDatagramChannel();
+  }
+
+  @Override
+  public DatagramChannel openDatagramChannel(ProtocolFamily family) throws IOException {
+    return get().openDatagramChannel(family);
+  }
+
+  @Override
+  public Pipe openPipe() throws IOException {
+    return get().openPipe();
+  }
+
+  @Override
+  public @Nullable Channel inheritedChannel() throws IOException {
+    return get().inheritedChannel();
+  }
+}

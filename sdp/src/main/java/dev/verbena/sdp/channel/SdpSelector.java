@@ -1,0 +1,220 @@
+package dev.verbena.sdp.channel;
+
+import dev.verbena.sdp.stream.Jdk;
+import dev.verbena.sdp.stream.Pollable;
+import dev.verbena.sdp.stream.Spin;
+import java.io.IOException;
+import java.nio.channels.CancelledKeyException;
+import java.nio.channels.ClosedSelectorException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.spi.AbstractSelectableChannel;
+import java.nio.channels.spi.AbstractSelector;
+import java.nio.channels.spi.SelectorProvider;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Polls the SDP channels itself, and sleeps on a selector of the JDK's that watches the others. */
+final class SdpSelector extends AbstractSelector {
+  /** While it spins, the JDK's channels are looked at this seldom, since that is a system call. */
+  private static final int ROUNDS_PER_SYSTEM_CALL = 16;
+
+  private final Selector jdk = Jdk.provider().openSelector();
+  private final Roster roster = new Roster(jdk, this::found);
+  private final Consumer<SelectionKey> foundByJdk = this::foundByJdk;
+  private final Set<SelectionKey> keys = ConcurrentHashMap.newKeySet();
+  private final Set<SelectionKey> selected = new HashSet<>();
+  private final Set<SelectionKey> publicKeys = Collections.unmodifiableSet(keys);
+  private final Set<SelectionKey> publicSelected = new RemoveOnly<>(selected);
+  private final Foreigners foreigners = new Foreigners();
+  private volatile boolean woken;
+  private volatile boolean sleeping;
+
+  // Of the selection under way.
+  private int updated;
+  private boolean anyReady;
+
+  SdpSelector(SelectorProvider provider) throws IOException {
+    super(provider);
+  }
+
+  @Override
+  public Set<SelectionKey> keys() {
+    checkOpen();
+    return publicKeys;
+  }
+
+  @Override
+  public Set<SelectionKey> selectedKeys() {
+    checkOpen();
+    return publicSelected;
+  }
+
+  @Override
+  public int selectNow() throws IOException {
+    return choose(0);
+  }
+
+  @Override
+  public int select() throws IOException {
+    return choose(Pollable.FOREVER);
+  }
+
+  @Override
+  public int select(long timeoutMs) throws IOException {
+    if (timeoutMs < 0) {
+      throw new IllegalArgumentException("Negative timeout");
+    }
+    return choose(timeoutMs == 0 ? Pollable.FOREVER : TimeUnit.MILLISECONDS.toNanos(timeoutMs));
+  }
+
+  @Override
+  public Selector wakeup() {
+    woken = true;
+    rouse();
+    return this;
+  }
+
+  @Override
+  protected SelectionKey register(
+      AbstractSelectableChannel channel, int events, @Nullable Object attachment) {
+    checkOpen();
+    SdpKey key = new SdpKey(this, channel, events);
+    key.attach(attachment);
+    if (key.readiness == null) {
+      foreigners.add(key);
+    } else {
+      key.readiness.watch(key.alert);
+    }
+    keys.add(key);
+    key.alert.run();
+    return key;
+  }
+
+  @Override
+  protected void implCloseSelector() throws IOException {
+    wakeup();
+    synchronized (this) {
+      synchronized (publicSelected) {
+        keys.forEach(key -> forget((SdpKey) key));
+        jdk.close();
+        foreigners.close();
+      }
+    }
+  }
+
+  void list(SdpKey key) {
+    roster.add(key);
+    rouse();
+  }
+
+  private void rouse() {
+    if (sleeping) {
+      jdk.wakeup();
+    }
+  }
+
+  private synchronized int choose(long timeoutNs) throws IOException {
+    checkOpen();
+    synchronized (publicSelected) {
+      updated = 0;
+      anyReady = false;
+      forgetCancelled();
+      look(0);
+      if (!anyReady && timeoutNs > 0) {
+        await(timeoutNs);
+      }
+      woken = false;
+      forgetCancelled();
+      return updated;
+    }
+  }
+
+  private void await(long timeoutNs) throws IOException {
+    long start = System.nanoTime();
+    for (int round = 0; !isOver() && !roster.isEmpty() && Spin.again(round, start, timeoutNs); ) {
+      look(++round);
+    }
+    for (long leftNs; !isOver() && (leftNs = timeoutNs - (System.nanoTime() - start)) > 0; ) {
+      roster.poll(true);
+      sleeping = true;
+      try {
+        if (!isOver() && roster.isEmpty()) {
+          jdk.select(
+              foundByJdk, timeoutNs == Pollable.FOREVER ? 0 : Math.ceilDiv(leftNs, 1_000_000));
+          forgetCancelled();
+        }
+      } finally {
+        sleeping = false;
+      }
+    }
+  }
+
+  private boolean isOver() {
+    return anyReady || woken || Thread.currentThread().isInterrupted();
+  }
+
+  private void look(int round) throws IOException {
+    roster.poll(false);
+    if (round % ROUNDS_PER_SYSTEM_CALL == 0 && !jdk.keys().isEmpty()) {
+      jdk.selectNow(foundByJdk);
+    }
+  }
+
+  private void foundByJdk(SelectionKey inner) {
+    try {
+      found((SdpKey) inner.attachment(), inner.readyOps());
+    } catch (CancelledKeyException _) {
+      // Another thread has closed its channel.
+    }
+  }
+
+  private void found(SdpKey key, int ready) {
+    anyReady = true;
+    if (selected.add(key)) {
+      key.ready = ready;
+      updated++;
+    } else if ((ready & ~key.ready) != 0) {
+      key.ready |= ready;
+      updated++;
+    }
+  }
+
+  private void forgetCancelled() throws IOException {
+    Set<SelectionKey> cancelled = cancelledKeys();
+    List<SelectionKey> gone;
+    synchronized (cancelled) {
+      if (cancelled.isEmpty()) {
+        return;
+      }
+      gone = List.copyOf(cancelled);
+      cancelled.clear();
+    }
+    gone.forEach(key -> forget((SdpKey) key));
+    foreigners.free(this::forget);
+    if (gone.stream().anyMatch(key -> ((SdpKey) key).isDelegated())) {
+      jdk.selectNow(foundByJdk);
+    }
+  }
+
+  private void forget(SdpKey key) {
+    if (keys.remove(key)) {
+      selected.remove(key);
+      deregister(key);
+      key.release();
+      foreigners.remove(key);
+    }
+  }
+
+  private void checkOpen() {
+    if (!isOpen()) {
+      throw new ClosedSelectorException();
+    }
+  }
+}

@@ -1,0 +1,186 @@
+package dev.verbena.sdp.protocol;
+
+import java.nio.ByteBuffer;
+
+/**
+ * One end of a stream: checks each message that arrives and keeps its data. It is for one thread at
+ * a time, which calls {@link Sender#flush} after anything that may let a message leave.
+ */
+public final class Protocol {
+  private final ByteBuffer memory;
+  private final Layout layout;
+  private final Verbs verbs;
+  private final Credits credits;
+  private final Inbox inbox;
+  private final Sender sender;
+
+  private boolean discarding;
+  private boolean peerClosed;
+  private boolean peerAborted;
+
+  // What is left of the peer's SrcAvail.
+  private int offered;
+  private int offerKey;
+  private long offerAddress;
+
+  /** Starts an end whose receives were {@linkplain #postReceives posted} before it connected. */
+  public Protocol(ByteBuffer memory, Layout layout, Verbs verbs, Hello peer) {
+    this(memory, layout, verbs, peer, 0);
+  }
+
+  Protocol(ByteBuffer memory, Layout layout, Verbs verbs, Hello peer, long firstNumber) {
+    this.memory = memory;
+    this.layout = layout;
+    this.verbs = verbs;
+    credits = new Credits(firstNumber);
+    inbox = new Inbox(memory, layout, this::repost);
+    sender = new Sender(memory, layout, verbs, credits, peer);
+  }
+
+  /** Posts the receives that {@link Layout#hello} promises. */
+  public static void postReceives(Layout layout, Verbs verbs) {
+    for (int buffer = 0; buffer < Layout.BUFFERS; buffer++) {
+      verbs.receive(buffer, layout.buffer(buffer), layout.bufferSize());
+    }
+  }
+
+  /** Returns the sending half. */
+  public Sender sender() {
+    return sender;
+  }
+
+  /** Takes the completion of a signalled send. */
+  public void completed(long number) {
+    sender.completed(number);
+  }
+
+  /** Takes the completion of a receive. After a violation, only reading is of any use. */
+  public void received(int buffer, int length) throws Violation {
+    int at = layout.buffer(buffer);
+    Violation.unless(length >= Header.BYTES, "a message is shorter than a header");
+    Violation.unless(memory.getInt(at + Header.LENGTH) == length, "a message misstates its length");
+    credits.take(memory, at);
+    sender.heardFromPeer();
+    int id = memory.get(at + Header.ID) & 0xff;
+    if (id == Header.DATA && length > Header.BYTES) {
+      keep(buffer, at + Header.BYTES, length - Header.BYTES);
+    } else if (id == Header.SRC_AVAIL) {
+      takeOffer(buffer, at, length);
+    } else {
+      takeControl(id, at, length);
+      repost(buffer);
+    }
+  }
+
+  /** Returns how many bytes {@link #read} can move. */
+  public int available() {
+    return inbox.bytes();
+  }
+
+  /** Moves data out, and returns how much. */
+  public int read(ByteBuffer target) {
+    return inbox.read(target);
+  }
+
+  /** Drops what has arrived and what will. */
+  public void discardInput() {
+    discarding = true;
+    inbox.clear();
+  }
+
+  /** Returns how many bytes wait in the peer's memory. They follow those that are available. */
+  public int offered() {
+    return offered;
+  }
+
+  /** Returns the remote address of the next offered byte. */
+  public long offerAddress() {
+    return offerAddress;
+  }
+
+  /** Returns the remote key of the offered bytes. */
+  public int offerKey() {
+    return offerKey;
+  }
+
+  /** Notes that an RDMA read has fetched some of the offered bytes. */
+  public void fetched(int bytes) {
+    offered -= bytes;
+    offerAddress += bytes;
+    sender.oweBytesRead(bytes);
+  }
+
+  /** Asks the peer to send the offered bytes instead, if there are any. */
+  public void decline() {
+    if (offered > 0) {
+      offered = 0;
+      sender.oweSendSm();
+    }
+  }
+
+  /** Returns whether the peer has ended its stream. */
+  public boolean peerClosed() {
+    return peerClosed;
+  }
+
+  /** Returns whether the peer has reset the connection. */
+  public boolean peerAborted() {
+    return peerAborted;
+  }
+
+  /** Returns whether each end has the whole of the other's stream, so either may disconnect. */
+  public boolean isFinished() {
+    return peerClosed && sender.isEndAcknowledged();
+  }
+
+  private void keep(int buffer, int start, int length) throws Violation {
+    checkStreamMayGoOn();
+    Violation.unless(credits.posted() > 0, "it spent its last credit on data");
+    if (discarding) {
+      repost(buffer);
+    } else {
+      inbox.add(buffer, start, length);
+    }
+  }
+
+  private void takeOffer(int buffer, int at, int length) throws Violation {
+    int carried = length - Header.SRC_AVAIL_BYTES;
+    Violation.unless(carried > 0, "a SrcAvail carries no data");
+    int total = memory.getInt(at + Header.SOURCE_LENGTH);
+    Violation.unless(total > carried, "a SrcAvail offers no more than it carries");
+    int key = memory.getInt(at + Header.SOURCE_KEY);
+    long address = memory.getLong(at + Header.SOURCE_ADDRESS);
+    keep(buffer, at + Header.SRC_AVAIL_BYTES, carried);
+    offered = total - carried;
+    offerKey = key;
+    offerAddress = address + carried;
+  }
+
+  private void takeControl(int id, int at, int length) throws Violation {
+    switch (id) {
+      case Header.DATA -> {}
+      case Header.DIS_CONN -> {
+        checkStreamMayGoOn();
+        peerClosed = true;
+        sender.peerClosed();
+      }
+      case Header.ABORT_CONN -> peerAborted = true;
+      case Header.SEND_SM -> sender.peerDeclined();
+      case Header.RDMA_RD_COMPL -> {
+        Violation.unless(length >= Header.RDMA_RD_COMPL_BYTES, "an RdmaRdCompl has no length");
+        sender.peerRead(memory.getInt(at + Header.SOURCE_LENGTH));
+      }
+      default -> throw new Violation("it sent the unsupported message 0x%02x".formatted(id));
+    }
+  }
+
+  private void checkStreamMayGoOn() throws Violation {
+    Violation.unless(!peerClosed, "it went on after its DisConn");
+    Violation.unless(offered == 0 && !sender.owesAnswer(), "it overtook its own SrcAvail");
+  }
+
+  private void repost(int buffer) {
+    credits.reposted();
+    verbs.receive(buffer, layout.buffer(buffer), layout.bufferSize());
+  }
+}

@@ -1,0 +1,233 @@
+package dev.verbena.sdp.protocol;
+
+import java.nio.ByteBuffer;
+
+/** The sending half: decides which message leaves next, as credits and the send queue allow. */
+public final class Sender {
+  private static final int SIGNAL_EVERY = Layout.DEPTH / 4;
+
+  /** In combined mode a SrcAvail carries the start of its data. This much fills a cell. */
+  private static final int OFFER_PAYLOAD = Layout.LINE - Header.SRC_AVAIL_BYTES;
+
+  private final ByteBuffer memory;
+  private final Layout layout;
+  private final Verbs verbs;
+  private final Credits credits;
+  private final Outbox outbox;
+
+  private long completed;
+  private long lastSignalled;
+  private long lastOfStream;
+  private boolean muted;
+  private boolean closing;
+  private boolean closed;
+
+  // What the peer is owed.
+  private boolean owesUpdate;
+  private boolean owesSendSm;
+  private int owedBytesRead;
+
+  // What is left of this end's SrcAvail, and what the peer has not declined of it.
+  private int offered;
+  private int taken;
+
+  Sender(ByteBuffer memory, Layout layout, Verbs verbs, Credits credits, Hello peer) {
+    this.memory = memory;
+    this.layout = layout;
+    this.verbs = verbs;
+    this.credits = credits;
+    outbox = new Outbox(memory, layout, peer.bufferSize());
+    completed = credits.sent();
+    lastSignalled = completed;
+    lastOfStream = completed;
+    credits.grant(peer.buffers());
+  }
+
+  /** Returns whether {@link #write} will take at least a byte. */
+  public boolean hasRoom() {
+    return offered == 0 && outbox.hasRoom();
+  }
+
+  /** Copies some data in, to leave at the next {@link #flush}. Returns how much. */
+  public int write(ByteBuffer source) {
+    return offered == 0 ? outbox.write(source) : 0;
+  }
+
+  /** Returns whether something waits for a credit or for a place in the send queue. */
+  public boolean isHeldBack() {
+    return outbox.waiting() > 0 || closing != closed;
+  }
+
+  /** Returns whether {@link #offer} may be called. */
+  public boolean canOffer() {
+    return offered == 0 && !closing && outbox.waiting() == 0 && canSend(Credits.FOR_DATA);
+  }
+
+  /** Invites the peer to read the rest of a buffer, which is registered at this address. */
+  public void offer(ByteBuffer source, long address, int key) {
+    int at = nextCell();
+    memory.putInt(at + Header.SOURCE_LENGTH, source.remaining());
+    memory.putInt(at + Header.SOURCE_KEY, key);
+    memory.putLong(at + Header.SOURCE_ADDRESS, address);
+    memory.put(at + Header.SRC_AVAIL_BYTES, source, source.position(), OFFER_PAYLOAD);
+    taken = OFFER_PAYLOAD;
+    offered = source.remaining() - OFFER_PAYLOAD;
+    lastOfStream = control(Header.SRC_AVAIL, Layout.LINE, false);
+  }
+
+  /** Returns whether the peer may still read what was offered. */
+  public boolean isOffering() {
+    return offered > 0;
+  }
+
+  /** Returns how much of the last offer the peer has taken. The rest is to be written. */
+  public int taken() {
+    return taken;
+  }
+
+  /** Ends the stream, after what was written. */
+  public void shutDown() {
+    closing = true;
+  }
+
+  /** Returns whether all that was written, and the end if there is one, has left this process. */
+  public boolean isDelivered() {
+    return !isHeldBack() && Math.max(completed, credits.acknowledged()) >= lastOfStream;
+  }
+
+  /** Makes sure that a completion will come to settle {@link #isDelivered}. */
+  public void confirm() {
+    if (lastSignalled < lastOfStream && !isDelivered() && canSend(Credits.FOR_CONTROL)) {
+      control(Header.DATA, Header.BYTES, true);
+    }
+  }
+
+  /** Sends a first message, for a peer that may not speak until it has had one. */
+  public void breakSilence() {
+    control(Header.DATA, Header.BYTES, false);
+  }
+
+  /** Sends nothing until a message has arrived. */
+  public void keepSilent() {
+    muted = true;
+  }
+
+  /** Sends AbortConn if it can, and nothing afterwards. Returns whether it could. */
+  public boolean abort() {
+    boolean possible = canSend(Credits.FOR_UPDATE);
+    if (possible) {
+      control(Header.ABORT_CONN, Header.BYTES, true);
+    }
+    muted = true;
+    return possible;
+  }
+
+  /** Posts whatever may leave. */
+  public void flush() {
+    if (owedBytesRead > 0 || owesSendSm) {
+      answerOffer();
+    }
+    boolean batched = false;
+    while (outbox.waiting() > 0 && canSend(Credits.FOR_DATA)) {
+      int at = outbox.nextOffset();
+      int length = outbox.nextLength();
+      lastOfStream = credits.stamp(memory, at, Header.DATA, length);
+      boolean signalled = outbox.posted(lastOfStream);
+      batched = outbox.waiting() > 0;
+      post(lastOfStream, at, length, signalled, batched);
+    }
+    if (batched) {
+      verbs.submit();
+    }
+    if (closing != closed
+        && outbox.waiting() == 0
+        && offered == 0
+        && canSend(Credits.FOR_CONTROL)) {
+      closed = true;
+      lastOfStream = control(Header.DIS_CONN, Header.BYTES, true);
+    }
+    if ((owesUpdate || credits.isUpdateDue(offered > 0))
+        && credits.canUpdate()
+        && canSend(Credits.FOR_UPDATE)) {
+      control(Header.DATA, Header.BYTES, false);
+    }
+  }
+
+  boolean isEndAcknowledged() {
+    return closed && credits.acknowledged() >= lastOfStream;
+  }
+
+  void heardFromPeer() {
+    muted = false;
+    outbox.free(credits.acknowledged());
+  }
+
+  void completed(long number) {
+    completed = number;
+    outbox.free(number);
+  }
+
+  /** Two DisConns that cross acknowledge neither, so each end says that it has the other's. */
+  void peerClosed() {
+    owesUpdate = closed && !isEndAcknowledged();
+  }
+
+  void oweBytesRead(int bytes) {
+    owedBytesRead += bytes;
+  }
+
+  void oweSendSm() {
+    owesSendSm = true;
+  }
+
+  boolean owesAnswer() {
+    return owedBytesRead > 0 || owesSendSm;
+  }
+
+  void peerRead(int bytes) throws Violation {
+    Violation.unless(bytes > 0 && bytes <= offered, "it claims to have read what was not offered");
+    offered -= bytes;
+    taken += bytes;
+  }
+
+  void peerDeclined() throws Violation {
+    Violation.unless(offered > 0, "it declined what was not offered");
+    offered = 0;
+  }
+
+  private void answerOffer() {
+    if (owedBytesRead > 0 && canSend(Credits.FOR_CONTROL)) {
+      memory.putInt(nextCell() + Header.SOURCE_LENGTH, owedBytesRead);
+      owedBytesRead = 0;
+      control(Header.RDMA_RD_COMPL, Header.RDMA_RD_COMPL_BYTES, false);
+    }
+    if (owesSendSm && canSend(Credits.FOR_CONTROL)) {
+      owesSendSm = false;
+      control(Header.SEND_SM, Header.BYTES, false);
+    }
+  }
+
+  private boolean canSend(int needed) {
+    return credits.has(needed) && credits.sent() - completed < Layout.DEPTH && !muted;
+  }
+
+  private int nextCell() {
+    return layout.cell(credits.sent() + 1);
+  }
+
+  private long control(int id, int length, boolean signalled) {
+    int at = nextCell();
+    long number = credits.stamp(memory, at, id, length);
+    post(number, at, length, signalled, false);
+    return number;
+  }
+
+  private void post(long number, int at, int length, boolean wanted, boolean batched) {
+    boolean signalled = wanted || number - lastSignalled >= SIGNAL_EVERY;
+    if (signalled) {
+      lastSignalled = number;
+    }
+    owesUpdate = false;
+    verbs.send(number, at, length, signalled, batched);
+  }
+}

@@ -1,0 +1,94 @@
+package dev.verbena.sdp.socket;
+
+import dev.verbena.sdp.rules.Route;
+import dev.verbena.sdp.stream.Acceptor;
+import dev.verbena.sdp.stream.Buffers;
+import dev.verbena.sdp.stream.Jdk;
+import dev.verbena.sdp.stream.Policy;
+import dev.verbena.sdp.stream.Pollable;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.SocketException;
+import java.net.SocketImpl;
+import java.net.SocketOption;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A server socket that turns out to be SDP, TCP or both as it binds. */
+public final class SdpServerSocketImpl extends BareImpl {
+  private final Policy policy;
+  private final Buffers buffers = new Buffers();
+  private final ServerSocket tcp = Jdk.serverSocket();
+  private volatile @Nullable Acceptor acceptor;
+
+  public SdpServerSocketImpl(Policy policy) {
+    this.policy = policy;
+  }
+
+  @Override
+  protected void bind(InetAddress host, int port) {
+    address = host;
+    localport = port;
+  }
+
+  @Override
+  protected void listen(int backlog) throws IOException {
+    InetSocketAddress asked = new InetSocketAddress(address, localport);
+    Policy.TcpBind bind =
+        at -> {
+          tcp.bind(at, backlog);
+          return tcp;
+        };
+    if (policy.rules().toListen(asked) == Route.TCP) {
+      localport = bind.bind(asked).getLocalPort();
+    } else {
+      Acceptor listening = policy.listen(asked, backlog, buffers, bind);
+      acceptor = listening;
+      localport = listening.address().getPort();
+    }
+  }
+
+  @Override
+  protected void accept(SocketImpl into) throws IOException {
+    Acceptor listening = acceptor;
+    if (!(into instanceof SdpSocketImpl client)) {
+      throw new SocketException("An SDP server socket can accept only into an SDP socket");
+    } else if (listening != null) {
+      client.adopt(listening.accept(Pollable.timeoutNs(timeoutMs())));
+    } else {
+      tcp.setSoTimeout(timeoutMs());
+      try {
+        client.adopt(new Acceptor.OverTcp(tcp.accept()));
+      } catch (SocketException e) {
+        throw fromInside(e);
+      }
+    }
+  }
+
+  @Override
+  protected void close() throws IOException {
+    Acceptor listening = acceptor;
+    if (listening != null) {
+      listening.close();
+    }
+    tcp.close();
+  }
+
+  @Override
+  protected <T> void setOption(SocketOption<T> name, T value) throws IOException {
+    tcp.setOption(name, value);
+    buffers.note(name, value);
+  }
+
+  @Override
+  protected <T> T getOption(SocketOption<T> name) throws IOException {
+    return tcp.getOption(name);
+  }
+
+  @Override
+  protected Set<SocketOption<?>> supportedOptions() {
+    return tcp.supportedOptions();
+  }
+}

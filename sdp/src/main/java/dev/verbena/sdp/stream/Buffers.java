@@ -1,0 +1,24 @@
+package dev.verbena.sdp.stream;
+
+import dev.verbena.sdp.protocol.Layout;
+import java.net.SocketOption;
+import java.net.StandardSocketOptions;
+
+/** The sizes that a program has asked for. They count if they are set before connecting. */
+public final class Buffers {
+  private volatile int receive = 1 << 20;
+  private volatile int send = 1 << 18;
+
+  /** Takes note of an option that has been set. */
+  public void note(SocketOption<?> option, Object value) {
+    if (option == StandardSocketOptions.SO_RCVBUF) {
+      receive = (Integer) value;
+    } else if (option == StandardSocketOptions.SO_SNDBUF) {
+      send = (Integer) value;
+    }
+  }
+
+  Layout layout() {
+    return Layout.of(receive, send);
+  }
+}

@@ -1,0 +1,206 @@
+package dev.verbena.sdp.stream;
+
+import static java.net.StandardSocketOptions.SO_LINGER;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.verbena.core.ConnectionOptions;
+import dev.verbena.core.Device;
+import dev.verbena.core.Devices;
+import dev.verbena.core.RdmaException;
+import dev.verbena.core.RdmaException.Reason;
+import dev.verbena.sdp.protocol.Hello;
+import dev.verbena.sdp.protocol.Layout;
+import dev.verbena.sdp.protocol.Violation;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.ConnectException;
+import java.net.DatagramSocket;
+import java.net.InetSocketAddress;
+import java.net.NoRouteToHostException;
+import java.net.SocketException;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** Connects a stream. When it cannot, it finds out what kind of listener is there, if any. */
+final class Dialer {
+  private static final Duration PROBE_TIME = Duration.ofSeconds(1);
+  private static final int FIRST_EPHEMERAL_PORT = 32768;
+  private static final int PORTS = 65536;
+
+  private final Devices devices;
+  private final Layout layout;
+  private final @Nullable InetSocketAddress bound;
+  private final InetSocketAddress remote;
+  private @Nullable String verdict;
+
+  /** Prepares to connect, from the bound address if there is one. */
+  Dialer(
+      Devices devices, Layout layout, @Nullable InetSocketAddress bound, InetSocketAddress remote) {
+    this.devices = devices;
+    this.layout = layout;
+    this.bound = bound;
+    this.remote = remote;
+  }
+
+  /** Connects, or returns nothing, having disturbed no other kind of listener. */
+  Optional<SdpStream> tryConnect() throws InterruptedException {
+    try {
+      return Optional.of(
+          devices.connect(
+              remote,
+              device -> {
+                Carrier.checkFitsBesideTcp(device);
+                return shakeHands(device, Carrier.hasServiceIds(device), Carrier.TIMEOUT);
+              }));
+    } catch (RdmaException _) {
+      return Optional.empty();
+    }
+  }
+
+  /** Connects, or throws an exception that says what is at the address. */
+  SdpStream connect() throws IOException, InterruptedException {
+    try {
+      return devices.connect(remote, this::attempt);
+    } catch (RdmaException e) {
+      IOException failure = explain(e);
+      failure.initCause(e);
+      throw failure;
+    }
+  }
+
+  private SdpStream attempt(Device device) throws InterruptedException {
+    boolean serviceIds = Carrier.hasServiceIds(device);
+    try {
+      return shakeHands(device, serviceIds, Carrier.TIMEOUT);
+    } catch (RdmaException e) {
+      if (!serviceIds || e.reason() != Reason.REFUSED) {
+        throw e;
+      }
+    }
+    // The ordinary port has SDP's listener if the peer is a card, and else perhaps another kind.
+    try {
+      return shakeHands(device, false, PROBE_TIME);
+    } catch (RdmaException e) {
+      throw e.reason() == Reason.TIMED_OUT ? notSdp(device, "it did not answer a Hello") : e;
+    }
+  }
+
+  private SdpStream shakeHands(Device device, boolean serviceIds, Duration timeout)
+      throws InterruptedException {
+    InetSocketAddress from =
+        serviceIds ? source() : Objects.requireNonNullElse(bound, new InetSocketAddress(0));
+    ConnectionOptions options = ConnectionOptions.defaults().timeout(timeout);
+    options = serviceIds || bound != null ? options.localAddress(from) : options;
+    options =
+        serviceIds
+            ? options
+                .servicePrefix(Hello.SERVICE_PREFIX)
+                .privateData(layout.hello().toRequest(from, remote.getAddress()))
+            : options.privateData(layout.hello().toShortRequest(from, remote.getAddress()));
+    Link link = new Link(device, layout, options);
+    SdpStream stream = null;
+    try {
+      link.connection.connect(remote);
+      Session session = new Session(link, Hello.fromAnswer(link.connection.privateData()));
+      if (!serviceIds) {
+        session.change(session.sender::breakSilence);
+      }
+      stream = new SdpStream(session, serviceIds ? from : link.connection.localAddress(), remote);
+      return stream;
+    } catch (Violation e) {
+      throw notSdp(device, String.valueOf(e.getMessage()));
+    } catch (RdmaException e) {
+      throw e.reason() == Reason.REJECTED ? rejected(device, serviceIds, e.privateData()) : e;
+    } finally {
+      if (stream == null) {
+        link.close();
+      }
+    }
+  }
+
+  /** Hello states the client's address, so it must be chosen before the device is asked. */
+  private InetSocketAddress source() {
+    if (bound != null && !bound.getAddress().isAnyLocalAddress()) {
+      return bound;
+    }
+    int port =
+        bound != null
+            ? bound.getPort()
+            : ThreadLocalRandom.current().nextInt(FIRST_EPHEMERAL_PORT, PORTS);
+    // Connecting a datagram socket looks up the route and sends nothing.
+    try (DatagramSocket route = new DatagramSocket()) {
+      route.connect(remote);
+      return new InetSocketAddress(route.getLocalAddress(), port);
+    } catch (SocketException e) {
+      throw new RdmaException(
+          Reason.UNREACHABLE,
+          "There is no route to " + Carrier.text(remote) + " (" + e.getMessage() + ")",
+          "Check the address and the network.");
+    }
+  }
+
+  private RdmaException rejected(Device device, boolean serviceIds, byte[] privateData) {
+    String reason = new String(privateData, UTF_8).replaceAll("\\p{Cntrl}", "");
+    boolean ours = reason.startsWith(Acceptor.REJECTION);
+    if (!ours && !serviceIds) {
+      return notSdp(device, "it rejected a Hello");
+    }
+    String why = ours ? ": " + reason.substring(Acceptor.REJECTION.length()) : "";
+    return conclude(
+        "the SDP listener at %s on the %s device turned the connection away%s"
+            .formatted(Carrier.text(remote), device.name(), why),
+        "See the server's log.");
+  }
+
+  private RdmaException notSdp(Device device, String evidence) {
+    return conclude(
+        "the listener at %s on the %s device is a plain RDMA listener, not an SDP one: %s"
+            .formatted(Carrier.text(remote), device.name(), evidence),
+        "Check the port, or start an SDP server there.");
+  }
+
+  private RdmaException conclude(String problem, String remedy) {
+    verdict = problem + ". " + remedy;
+    return new RdmaException(Reason.PROTOCOL_ERROR, problem, remedy);
+  }
+
+  private IOException explain(RdmaException e) {
+    if (verdict != null) {
+      return new ConnectException("Connection refused: " + verdict);
+    }
+    return switch (e.reason()) {
+      case REFUSED, TIMED_OUT, PROTOCOL_ERROR, PEER_LOST -> new ConnectException(whoListens(e));
+      case UNREACHABLE -> new NoRouteToHostException(e.getMessage());
+      case ADDRESS_IN_USE, ADDRESS_UNAVAILABLE -> new BindException(e.getMessage());
+      default -> new SocketException(e.getMessage());
+    };
+  }
+
+  private String whoListens(RdmaException e) {
+    String where = Carrier.text(remote);
+    boolean silent = e.reason() == Reason.TIMED_OUT;
+    if (acceptsTcp()) {
+      return "Connection refused: the listener at %s is a TCP listener, not an SDP one%s."
+              .formatted(where, silent ? ", unless its backlog is full" : "")
+          + " Connect with TCP, or start the server with SDP on the same device as this end.";
+    }
+    return e.reason() == Reason.REFUSED
+        ? "Connection refused: nobody listens at %s, with SDP or with TCP. %s"
+            .formatted(where, e.remedy())
+        : (silent ? "Connection timed out: " : "Connection refused: ") + e.getMessage();
+  }
+
+  /** A TCP server sees this as a client that connects and resets at once. */
+  private boolean acceptsTcp() {
+    try (SocketChannel probe = Jdk.provider().openSocketChannel()) {
+      probe.setOption(SO_LINGER, 0).socket().connect(remote, (int) PROBE_TIME.toMillis());
+      return true;
+    } catch (IOException _) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package dev.verbena.sdp.stream;
+
+import static java.nio.channels.SelectionKey.OP_CONNECT;
+
+import dev.verbena.sdp.rules.Route;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketException;
+import org.jspecify.annotations.Nullable;
+
+/** A connection in the making, on a thread of its own so that it can be timed and abandoned. */
+public final class Dialing extends Pollable {
+  /** Connects the caller's TCP socket. */
+  public interface Fallback {
+    void connect() throws IOException;
+  }
+
+  private final Thread thread;
+  private volatile boolean done;
+  private boolean abandoned;
+  private @Nullable SdpStream stream;
+  private @Nullable IOException failure;
+
+  /** Starts to connect to an address whose route is not plain TCP. */
+  public Dialing(
+      Policy policy,
+      Buffers buffers,
+      @Nullable InetSocketAddress bound,
+      InetSocketAddress remote,
+      Fallback tcp) {
+    Dialer dialer = new Dialer(policy.devices(), buffers.layout(), bound, remote);
+    boolean both = policy.rules().toConnect(remote) == Route.BOTH;
+    thread =
+        Thread.ofVirtual().name("verbena-sdp-connect").start(() -> dial(dialer, both ? tcp : null));
+  }
+
+  @Override
+  public int poll(int events) {
+    return done ? events & OP_CONNECT : 0;
+  }
+
+  /** Once it is done, returns the stream, or null if TCP has connected instead. */
+  public synchronized @Nullable SdpStream result() throws IOException {
+    if (failure != null) {
+      throw failure;
+    }
+    return stream;
+  }
+
+  /** Ends it, and closes any stream that it has made or will. */
+  public void abandon() {
+    SdpStream made;
+    synchronized (this) {
+      abandoned = true;
+      made = stream;
+      failure = new SocketException("Socket closed");
+    }
+    thread.interrupt();
+    finish(made);
+  }
+
+  private void dial(Dialer dialer, @Nullable Fallback tcp) {
+    SdpStream made = null;
+    IOException failed = null;
+    try {
+      made = tcp == null ? dialer.connect() : dialer.tryConnect().orElse(null);
+      if (made == null && tcp != null) {
+        tcp.connect();
+      }
+    } catch (IOException e) {
+      failed = e;
+    } catch (InterruptedException | RuntimeException e) {
+      failed = new SocketException(e.getMessage(), e);
+    }
+    synchronized (this) {
+      if (!abandoned) {
+        stream = made;
+        failure = failed;
+        made = null;
+      }
+    }
+    finish(made);
+  }
+
+  private void finish(@Nullable SdpStream unwanted) {
+    if (unwanted != null) {
+      unwanted.close(0);
+    }
+    done = true;
+    signal();
+  }
+}

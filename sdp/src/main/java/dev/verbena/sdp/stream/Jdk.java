@@ -1,0 +1,103 @@
+package dev.verbena.sdp.stream;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.SocketException;
+import java.net.SocketImpl;
+import java.nio.channels.spi.SelectorProvider;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes the JDK's own TCP sockets. Once the agent has put ours in their place, that takes two of
+ * the JDK's internals, which the agent opens to this class.
+ */
+public final class Jdk {
+  private static volatile boolean displaced;
+
+  private Jdk() {}
+
+  /** Says that the usual ways to make a socket now lead to ours. */
+  public static void displace() {
+    displaced = true;
+    // What a later JDK has moved must fail now, and not in the middle of the program.
+    Objects.requireNonNull(provider());
+    Objects.requireNonNull(clientImpl());
+  }
+
+  /** Returns the provider of TCP channels. */
+  public static SelectorProvider provider() {
+    if (!displaced) {
+      return SelectorProvider.provider();
+    }
+    try {
+      return (SelectorProvider)
+          Class.forName("sun.nio.ch.DefaultSelectorProvider").getMethod("get").invoke(null);
+    } catch (ReflectiveOperationException e) {
+      throw unsupported(e);
+    }
+  }
+
+  /** Makes an unconnected socket. */
+  public static Socket socket() {
+    try {
+      return displaced ? new Socket(clientImpl()) {} : new Socket();
+    } catch (SocketException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Makes an unbound server socket. */
+  public static ServerSocket serverSocket() {
+    try {
+      return displaced ? new ServerSocket(platformImpl(true)) {} : new ServerSocket();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Closes something whose failure to close would change nothing for the caller. */
+  public static void closeQuietly(@Nullable Closeable closeable) {
+    try {
+      if (closeable != null) {
+        closeable.close();
+      }
+    } catch (IOException _) {
+      // The descriptor is released all the same.
+    }
+  }
+
+  private static SocketImpl clientImpl() {
+    try {
+      Constructor<?> socks =
+          Class.forName("java.net.SocksSocketImpl").getDeclaredConstructor(SocketImpl.class);
+      socks.setAccessible(true);
+      return (SocketImpl) socks.newInstance(platformImpl(false));
+    } catch (ReflectiveOperationException e) {
+      throw unsupported(e);
+    }
+  }
+
+  private static SocketImpl platformImpl(boolean server) {
+    try {
+      Method factory =
+          SocketImpl.class.getDeclaredMethod("createPlatformSocketImpl", boolean.class);
+      factory.setAccessible(true);
+      return (SocketImpl) factory.invoke(null, server);
+    } catch (ReflectiveOperationException e) {
+      throw unsupported(e);
+    }
+  }
+
+  private static LinkageError unsupported(ReflectiveOperationException e) {
+    return new LinkageError(
+        "The SDP agent cannot reach the TCP sockets of Java %s. Use Java 25, or a newer verbena."
+            .formatted(Runtime.version()),
+        e);
+  }
+}

@@ -1,0 +1,5 @@
+/** Runs the protocol on a device: connecting, accepting, waiting, and work in the background. */
+@NullMarked
+package dev.verbena.sdp.stream;
+
+import org.jspecify.annotations.NullMarked;

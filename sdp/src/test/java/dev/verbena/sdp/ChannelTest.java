@@ -1,0 +1,263 @@
+package dev.verbena.sdp;
+
+import static dev.verbena.harness.Waits.ANY_PORT;
+import static dev.verbena.harness.Waits.aside;
+import static dev.verbena.harness.Waits.result;
+import static java.nio.channels.SelectionKey.OP_ACCEPT;
+import static java.nio.channels.SelectionKey.OP_CONNECT;
+import static java.nio.channels.SelectionKey.OP_READ;
+import static java.nio.channels.SelectionKey.OP_WRITE;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertSame;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.verbena.harness.Seeds;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.Socket;
+import java.net.SocketAddress;
+import java.net.SocketTimeoutException;
+import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
+import java.nio.channels.CancelledKeyException;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.ClosedSelectorException;
+import java.nio.channels.ConnectionPendingException;
+import java.nio.channels.IllegalBlockingModeException;
+import java.nio.channels.NotYetConnectedException;
+import java.nio.channels.Pipe;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.channels.spi.SelectorProvider;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
+
+@ParameterizedClass
+@MethodSource("dev.verbena.sdp.Family#names")
+final class ChannelTest {
+  private final SelectorProvider provider;
+  @AutoClose private final Selector selector;
+  @AutoClose private final ServerSocketChannel listener;
+  @AutoClose private final SocketChannel client;
+  @AutoClose private final SocketChannel server;
+
+  ChannelTest(String name) throws IOException {
+    provider = Family.named(name).channels();
+    selector = provider.openSelector();
+    listener = provider.openServerSocketChannel().bind(ANY_PORT);
+    client = provider.openSocketChannel();
+    client.connect(listener.getLocalAddress());
+    server = listener.accept();
+  }
+
+  @Test
+  void connectAndAcceptNeedNotBlock() throws Exception {
+    SelectionKey accepting = listener.configureBlocking(false).register(selector, OP_ACCEPT);
+    assertNull(listener.accept());
+    assertEquals(0, selector.selectNow());
+    try (SocketChannel caller = provider.openSocketChannel()) {
+      SelectionKey connecting = caller.configureBlocking(false).register(selector, 0);
+      if (!caller.connect(listener.getLocalAddress())) {
+        assertTrue(caller.isConnectionPending());
+        assertThrows(
+            ConnectionPendingException.class, () -> caller.connect(listener.getLocalAddress()));
+        assertThrows(NotYetConnectedException.class, () -> caller.read(ByteBuffer.allocate(1)));
+        await(connecting, OP_CONNECT);
+      }
+      assertTrue(caller.finishConnect() && caller.isConnected());
+      await(accepting, OP_ACCEPT);
+      try (SocketChannel called = listener.accept()) {
+        assertTrue(called.isBlocking());
+        called.write(ByteBuffer.allocate(1));
+        await(connecting, OP_READ);
+      }
+    }
+  }
+
+  @Test
+  void aRefusalShowsAtTheFinishAndCloses() throws Exception {
+    SocketAddress address = listener.getLocalAddress();
+    listener.close();
+    SocketChannel caller = provider.openSocketChannel();
+    SelectionKey key = caller.configureBlocking(false).register(selector, 0);
+    assertThrows(
+        ConnectException.class,
+        () -> {
+          caller.connect(address);
+          await(key, OP_CONNECT);
+          caller.finishConnect();
+        });
+    assertFalse(caller.isOpen());
+  }
+
+  @Test
+  void readinessIsALevel() throws Exception {
+    SelectionKey key = client.configureBlocking(false).register(selector, OP_READ);
+    assertEquals(0, client.read(ByteBuffer.allocate(1)));
+    assertEquals(0, selector.select(10));
+    server.write(
+        new ByteBuffer[] {ByteBuffer.wrap(new byte[] {1}), ByteBuffer.wrap(new byte[] {2, 3})});
+    assertEquals(1, selector.select());
+    assertEquals(0, selector.selectNow(), "The key was selected already");
+    selector.selectedKeys().clear();
+    assertEquals(1, selector.selectNow());
+    ByteBuffer[] parts = {ByteBuffer.allocate(2), ByteBuffer.allocateDirect(2)};
+    assertEquals(3, client.read(parts));
+    assertEquals(3, parts[1].get(0));
+    selector.selectedKeys().clear();
+    assertEquals(0, selector.selectNow());
+    server.shutdownOutput();
+    await(key, OP_READ);
+    assertEquals(-1, client.read(parts));
+  }
+
+  @Test
+  void aFullStreamTakesNothingUntilItIsWritableAgain() throws Exception {
+    SelectionKey key = client.configureBlocking(false).register(selector, OP_WRITE);
+    ByteBuffer chunk = ByteBuffer.allocate(1 << 16);
+    long written = 0;
+    while (selector.select(_ -> {}, 100) > 0) {
+      written += client.write(chunk.clear());
+    }
+    for (long left = written; left > 0; ) {
+      left -= server.read(chunk.clear());
+    }
+    await(key, OP_WRITE);
+  }
+
+  @Test
+  void oneSelectorServesOrdinaryChannelsToo() throws Exception {
+    Pipe pipe = Pipe.open();
+    try (Pipe.SinkChannel sink = pipe.sink()) {
+      SelectionKey ordinary = pipe.source().configureBlocking(false).register(selector, OP_READ);
+      SelectionKey ours = client.configureBlocking(false).register(selector, OP_READ);
+      sink.write(ByteBuffer.allocate(1));
+      server.write(ByteBuffer.allocate(1));
+      while (selector.selectedKeys().size() < 2) {
+        selector.select();
+      }
+      assertEquals(Set.of(ordinary, ours), selector.selectedKeys());
+      pipe.source().close();
+      selector.selectNow();
+      assertEquals(Set.of(ours), selector.keys());
+      assertThrows(
+          IOException.class, () -> sink.write(ByteBuffer.allocate(1)), "The descriptor was freed");
+    }
+  }
+
+  @Test
+  void aSelectEndsAtAWakeUpAnInterruptOrAClose() throws Exception {
+    SelectionKey key = client.configureBlocking(false).register(selector, OP_READ);
+    assertEquals(0, selector.wakeup().select());
+    Thread.currentThread().interrupt();
+    assertEquals(0, selector.select());
+    assertTrue(Thread.interrupted());
+    Future<Integer> selecting = aside(selector::select);
+    Thread.sleep(30);
+    assertFalse(selecting.isDone());
+    selector.wakeup();
+    assertEquals(0, result(selecting));
+    selector.close();
+    assertThrows(CancelledKeyException.class, key::interestOps);
+    assertThrows(ClosedSelectorException.class, selector::select);
+    assertFalse(client.isRegistered());
+  }
+
+  @Test
+  void aCancelledKeyCanBeRegisteredAgain() throws Exception {
+    SelectionKey first = client.configureBlocking(false).register(selector, OP_READ);
+    selector.selectNow();
+    first.cancel();
+    selector.selectNow();
+    await(client.register(selector, 0), OP_WRITE);
+  }
+
+  @Test
+  void anInterruptOrACloseEndsABlockingCall() throws Exception {
+    FutureTask<Integer> reading = new FutureTask<>(() -> client.read(ByteBuffer.allocate(1)));
+    FutureTask<SocketChannel> accepting = new FutureTask<>(listener::accept);
+    Thread reader = Thread.ofPlatform().start(reading);
+    Thread acceptor = Thread.ofVirtual().start(accepting);
+    Thread.sleep(30);
+    reader.interrupt();
+    acceptor.interrupt();
+    assertInstanceOf(
+        ClosedByInterruptException.class,
+        assertThrows(ExecutionException.class, () -> result(reading)).getCause());
+    assertInstanceOf(
+        ClosedByInterruptException.class,
+        assertThrows(ExecutionException.class, () -> result(accepting)).getCause());
+    assertFalse(client.isOpen() || listener.isOpen());
+    assertThrows(ClosedChannelException.class, () -> client.write(ByteBuffer.allocate(1)));
+  }
+
+  @Test
+  void aCloseFromAnotherThreadIsAsynchronous() throws Exception {
+    Future<Integer> reading = aside(() -> client.read(ByteBuffer.allocate(1)));
+    Thread.sleep(30);
+    client.close();
+    assertInstanceOf(
+        ClosedChannelException.class,
+        assertThrows(ExecutionException.class, () -> result(reading)).getCause());
+  }
+
+  @Test
+  void aChannelsSocketHasItsStreamsAndATimeout() throws Exception {
+    Socket socket = client.socket();
+    assertSame(client, socket.getChannel());
+    assertEquals(server.socket().getPort(), socket.getLocalPort());
+    socket.setTcpNoDelay(true);
+    assertTrue(client.getOption(StandardSocketOptions.TCP_NODELAY));
+    socket.setSoTimeout(10);
+    listener.socket().setSoTimeout(10);
+    assertThrows(SocketTimeoutException.class, socket.getInputStream()::read);
+    assertThrows(SocketTimeoutException.class, listener.socket()::accept);
+    socket.getOutputStream().write(9);
+    assertEquals(9, server.socket().getInputStream().read());
+    client.configureBlocking(false);
+    assertThrows(IllegalBlockingModeException.class, socket.getInputStream()::read);
+  }
+
+  @Test
+  void largeDirectBuffersArriveWhole() {
+    Seeds.each(
+        8,
+        random -> {
+          byte[] data = new byte[random.nextInt(1 << 22)];
+          random.nextBytes(data);
+          Future<Integer> writing =
+              aside(() -> client.write(ByteBuffer.allocateDirect(data.length).put(data).flip()));
+          ByteBuffer copy = ByteBuffer.allocateDirect(data.length);
+          while (copy.position() < data.length) {
+            server.read(
+                copy.limit(Math.min(data.length, copy.position() + 1 + random.nextInt(1 << 21))));
+          }
+          assertEquals(data.length, result(writing));
+          assertEquals(ByteBuffer.wrap(data), copy.flip());
+        });
+  }
+
+  private void await(SelectionKey key, int event) throws IOException {
+    key.interestOps(event);
+    do {
+      selector.selectedKeys().clear();
+      selector.select();
+      assertFalse(Thread.interrupted(), "The event never came");
+    } while (!selector.selectedKeys().contains(key));
+    assertEquals(event, key.readyOps());
+    key.interestOps(0);
+  }
+}

@@ -1,0 +1,65 @@
+package dev.verbena.sdp;
+
+import static dev.verbena.harness.Waits.ANY_PORT;
+
+import dev.verbena.core.DeviceOptions;
+import dev.verbena.core.Devices;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.channels.spi.SelectorProvider;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import javax.net.ServerSocketFactory;
+import javax.net.SocketFactory;
+
+/** One way to make sockets. Every test runs over the JDK's TCP too, which is the oracle. */
+record Family(SocketFactory sockets, ServerSocketFactory servers, SelectorProvider channels) {
+  private static final Map<String, Family> MADE = new ConcurrentHashMap<>();
+
+  static Family named(String name) {
+    return MADE.computeIfAbsent(
+        name,
+        _ ->
+            switch (name) {
+              case "tcp" ->
+                  new Family(
+                      SocketFactory.getDefault(),
+                      ServerSocketFactory.getDefault(),
+                      SelectorProvider.provider());
+              case "tcp by rule" -> of(withRules(""));
+              case "both" -> of(withRules("use both listen * *:*\nuse both connect * *:*"));
+              default -> of(Sdp.on(Devices.named(name, DeviceOptions.defaults())));
+            });
+  }
+
+  static Stream<String> names() {
+    return Stream.of("tcp", "shm", "iwarp", "roce", "tcp by rule", "both");
+  }
+
+  static Sdp withRules(String rules) {
+    try {
+      return Sdp.automatic()
+          .withRules(
+              Files.writeString(Files.createTempFile(Path.of("target"), "sdp", ".conf"), rules));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static Family of(Sdp sdp) {
+    return new Family(sdp.socketFactory(), sdp.serverSocketFactory(), sdp.provider());
+  }
+
+  ServerSocket listen(int backlog) throws IOException {
+    return servers.createServerSocket(0, backlog, ANY_PORT.getAddress());
+  }
+
+  Socket connect(ServerSocket server) throws IOException {
+    return sockets.createSocket(server.getInetAddress(), server.getLocalPort());
+  }
+}

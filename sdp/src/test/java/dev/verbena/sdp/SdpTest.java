@@ -1,0 +1,124 @@
+package dev.verbena.sdp;
+
+import static dev.verbena.harness.Waits.ANY_PORT;
+import static dev.verbena.harness.Waits.aside;
+import static dev.verbena.harness.Waits.result;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.verbena.core.ConnectionOptions;
+import dev.verbena.core.Counter;
+import dev.verbena.core.Device;
+import dev.verbena.core.Devices;
+import dev.verbena.core.Listener;
+import dev.verbena.harness.Garbage;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.ConnectException;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.channels.spi.SelectorProvider;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What TCP has no counterpart of. */
+final class SdpTest {
+  private static final Family TCP = Family.named("tcp");
+
+  @ParameterizedTest
+  @ValueSource(strings = {"shm", "iwarp", "roce"})
+  void aClientSaysWhatKindOfListenerItFound(String name) throws Exception {
+    Family sdp = Family.named(name);
+    ServerSocket tcp = TCP.listen(8);
+    try (tcp) {
+      assertRefused("is a TCP listener", () -> sdp.connect(tcp));
+    }
+    assertRefused("nobody listens", () -> sdp.connect(tcp));
+    try (Device device = Device.open(name);
+        Listener plain = device.listen(ANY_PORT)) {
+      var _ = aside(() -> plain.accept(ConnectionOptions.defaults()));
+      assertRefused(
+          "plain RDMA listener",
+          () -> sdp.sockets().createSocket(ANY_PORT.getAddress(), plain.address().getPort()));
+    }
+  }
+
+  @Test
+  void bothListensOnTheTwoAndFallsBackToTcp() throws Exception {
+    Family both = Family.named("both");
+    try (ServerSocket twofold = both.listen(4);
+        ServerSocket tcp = TCP.listen(4)) {
+      assertCarries(Family.named("shm"), twofold);
+      assertCarries(TCP, twofold);
+      assertCarries(both, tcp);
+      try (SocketChannel channel = both.channels().openSocketChannel()) {
+        channel.connect(tcp.getLocalSocketAddress());
+        try (Socket accepted = tcp.accept()) {
+          accepted.getOutputStream().write(1);
+          assertEquals(1, channel.read(ByteBuffer.allocate(8)));
+        }
+      }
+    }
+  }
+
+  @Test
+  void aLargeWriteIsFetchedByRdmaRead() throws Exception {
+    try (Device device = Device.open("iwarp")) {
+      SelectorProvider channels = Sdp.on(Devices.of(device)).provider();
+      try (ServerSocketChannel listener = channels.openServerSocketChannel().bind(ANY_PORT);
+          SocketChannel client = channels.openSocketChannel()) {
+        client.connect(listener.getLocalAddress());
+        try (SocketChannel server = listener.accept()) {
+          Future<Integer> writing = aside(() -> client.write(ByteBuffer.allocateDirect(4 << 20)));
+          for (ByteBuffer copy = ByteBuffer.allocateDirect(4 << 20); copy.hasRemaining(); ) {
+            server.read(copy);
+          }
+          result(writing);
+          assertTrue(device.count(Counter.BYTES_READ) > 4_000_000);
+        }
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"shm", "iwarp", "roce"})
+  void streamsAllocateNothing(String name) throws Exception {
+    Family family = Family.named(name);
+    try (ServerSocket listener = family.listen(1);
+        Socket client = family.connect(listener);
+        Socket server = listener.accept()) {
+      byte[] bytes = new byte[64];
+      OutputStream out = client.getOutputStream();
+      InputStream in = server.getInputStream();
+      Garbage.assertNone(
+          5000,
+          () -> {
+            for (int i = 0; i < 5000; i++) {
+              out.write(bytes);
+              in.readNBytes(bytes, 0, bytes.length);
+            }
+          });
+    }
+  }
+
+  private static void assertCarries(Family from, ServerSocket to) throws IOException {
+    try (Socket client = from.connect(to);
+        Socket server = to.accept()) {
+      client.getOutputStream().write(5);
+      assertEquals(5, server.getInputStream().read());
+    }
+  }
+
+  private static void assertRefused(String words, Executable attempt) {
+    String message = assertThrows(ConnectException.class, attempt).getMessage();
+    assertTrue(message.contains(words), message);
+  }
+}

@@ -1,0 +1,81 @@
+package dev.verbena.sdp.rules;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+final class RulesTest {
+  private static final String TEXT =
+      """
+      # The JDK's form, and then OFED's.
+      bind 192.0.2.1 *
+      connect 192.0.2.0/24 1024-*
+      log min-level 9 destination file libsdp.log
+      use tcp server other* *:*
+      use both listen ja?a *:8000-8010
+      use sdp client * 198.51.100.7:80
+      """;
+
+  static Stream<String> asPeopleSaveIt() {
+    return Stream.of(
+        TEXT,
+        TEXT.replace("\n", "\r\n"),
+        "\ufeff" + TEXT,
+        TEXT.strip(),
+        TEXT.replace(' ', '\t'),
+        TEXT.replace("\n", "  # why\n\n"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("asPeopleSaveIt")
+  void theFirstRuleThatCoversAnAddressDecides(String text) throws IOException {
+    Rules rules = parse(text);
+    assertEquals(
+        List.of(Route.SDP, Route.BOTH, Route.TCP),
+        Stream.of(at("192.0.2.1", 8000), at("192.0.2.2", 8010), at("192.0.2.2", 8011))
+            .map(rules::toListen)
+            .toList());
+    assertEquals(
+        List.of(Route.SDP, Route.TCP, Route.TCP, Route.SDP),
+        Stream.of(
+                at("192.0.2.255", 1024),
+                at("192.0.2.9", 1023),
+                at("192.0.3.1", 2000),
+                at("198.51.100.7", 80))
+            .map(rules::toConnect)
+            .toList());
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "bind",
+        "bind * 70000",
+        "connect 192.0.2.0/33 *",
+        "connect * 9-1",
+        "use udp server * *:*",
+        "use sdp both * *:*",
+        "listen * *"
+      })
+  void aBadLineIsNamedWithItsNumber(String line) {
+    String message = assertThrows(IOException.class, () -> parse("\n" + line)).getMessage();
+    assertTrue(message.startsWith("sdp.conf, line 2: ") && message.endsWith(line), message);
+  }
+
+  private static Rules parse(String text) throws IOException {
+    return Rules.parse("sdp.conf", text, List.of("java"));
+  }
+
+  private static InetSocketAddress at(String host, int port) {
+    return new InetSocketAddress(InetAddress.ofLiteral(host), port);
+  }
+}
