@@ -38,6 +38,10 @@ final class Harness {
       print(1e6 / (perSecond * roundTrips * 2), roundTrips);
     }
 
+    void printRoundTrip(int roundTrips) {
+      print(1e6 / (perSecond * roundTrips), roundTrips);
+    }
+
     private void print(double figure, int operations) {
       System.out.println("figure " + figure + " " + allocated / operations);
     }

@@ -1,6 +1,5 @@
 package dev.verbena.interop.sdp;
 
-import static org.junit.jupiter.api.Assertions.assertEchoes;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.verbena.interop.lab.Capture;
