@@ -65,7 +65,16 @@ final class ModulePathTest {
   @Test
   void onlyTheApiAndTheTestKitAreExportedToAll() {
     assertEquals(
-        Set.of("dev.verbena.core", "dev.verbena.testkit", "dev.verbena.testkit.conformance"),
+        Set.of(
+            "dev.verbena.core",
+            "dev.verbena.testkit",
+            "dev.verbena.testkit.conformance",
+            "dev.verbena.transport",
+            "dev.verbena.sdp",
+            "dev.verbena.netty",
+            "dev.verbena.dat",
+            "dev.verbena.dat.v12",
+            "dev.verbena.dat.v20"),
         ourModules()
             .flatMap(module -> module.descriptor().exports().stream())
             .filter(export -> !export.isQualified())

@@ -186,6 +186,15 @@ final class ChannelTest {
   }
 
   @Test
+  void aChannelMayBlockAsSoonAsItsKeyIsCancelled() throws Exception {
+    SelectionKey key = client.configureBlocking(false).register(selector, OP_READ);
+    selector.selectNow();
+    key.cancel();
+    assertTrue(client.configureBlocking(true).isBlocking());
+    assertEquals(1, client.write(ByteBuffer.allocate(1)));
+  }
+
+  @Test
   void anInterruptOrACloseEndsABlockingCall() throws Exception {
     FutureTask<Integer> reading = new FutureTask<>(() -> client.read(ByteBuffer.allocate(1)));
     FutureTask<SocketChannel> accepting = new FutureTask<>(listener::accept);

@@ -79,7 +79,10 @@ final class SdpKey extends AbstractSelectionKey {
     SelectableChannel plain = readiness == null ? channel : readiness.tcp();
     try {
       if (plain != null) {
-        inner = plain.register(jdk, interest, this);
+        inner =
+            readiness == null
+                ? plain.register(jdk, interest, this)
+                : readiness.delegate(plain, jdk, this);
       }
     } catch (ClosedChannelException | CancelledKeyException _) {
       cancel();

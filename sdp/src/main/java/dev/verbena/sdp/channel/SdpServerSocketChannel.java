@@ -158,9 +158,7 @@ final class SdpServerSocketChannel extends ServerSocketChannel implements Readin
 
   @Override
   protected void implConfigureBlocking(boolean blocking) throws IOException {
-    if (readiness.tcp() != null) {
-      tcp.configureBlocking(blocking);
-    }
+    readiness.configureBlocking(blocking);
   }
 
   /** The JDK's channel, or a virtual thread, can see an interrupt before this channel has. */

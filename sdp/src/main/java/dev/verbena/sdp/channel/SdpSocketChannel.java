@@ -330,9 +330,7 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
 
   @Override
   protected void implConfigureBlocking(boolean blocking) throws IOException {
-    if (readiness.tcp() != null) {
-      tcp.configureBlocking(blocking);
-    }
+    readiness.configureBlocking(blocking);
   }
 
   private boolean finish(Dialing attempt, long timeoutNs) throws IOException {

@@ -80,7 +80,11 @@ public final class ProtocolTest {
     }
 
     boolean isDone() {
-      return to.protocol.isFinished() && to.protocol.available() == 0 && from.isQuiet();
+      // The end that finishes first disconnects, which tells the other.
+      return (to.protocol.isFinished() || from.protocol.isFinished())
+          && to.protocol.peerClosed()
+          && to.protocol.available() == 0
+          && from.isQuiet();
     }
   }
 
