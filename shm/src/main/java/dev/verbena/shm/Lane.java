@@ -7,6 +7,7 @@ import dev.verbena.linux.MemoryFile;
 import dev.verbena.soft.Rings;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.util.Objects;
 
 /**
  * The shared memory that one end of a connection makes and writes: status words, each group on
@@ -34,12 +35,23 @@ final class Lane {
   /** Where the ring starts. */
   static final int RING = 5 * 4096;
 
+  /**
+   * All of the address space. The compiler drops nearly every check on a constant segment, which
+   * leaves a fifth of the instructions. Only the status words and the records of small sends go
+   * through it, at offsets that are constant or have been checked against the ring.
+   */
+  static final MemorySegment ANYWHERE = MemoryFile.anywhere();
+
   private static final VarHandle INT = JAVA_INT.varHandle();
   private static final VarHandle LONG = JAVA_LONG.varHandle();
 
   final MemorySegment memory;
 
+  /** Where {@link #memory} lies in {@link #ANYWHERE}. */
+  final long base;
+
   private Lane(MemorySegment memory) {
+    base = memory.address();
     this.memory = memory;
   }
 
@@ -70,59 +82,63 @@ final class Lane {
 
   /** Returns 0 while the end works, and then an {@link Ending}. */
   int ending() {
-    return (int) INT.getVolatile(memory, (long) ENDING);
+    return (int) INT.getVolatile(ANYWHERE, base + ENDING);
   }
 
   void setEnding(int ending) {
-    INT.setVolatile(memory, (long) ENDING, ending);
+    INT.setVolatile(ANYWHERE, base + ENDING, ending);
   }
 
   /** Returns the {@link Doorbell}'s word. */
   int wake() {
-    return (int) INT.getVolatile(memory, (long) WAKE);
+    return (int) INT.getVolatile(ANYWHERE, base + WAKE);
   }
 
   void setWake(int wake) {
-    INT.setVolatile(memory, (long) WAKE, wake);
+    INT.setVolatile(ANYWHERE, base + WAKE, wake);
   }
 
   boolean changeWake(int expected, int wake) {
-    return INT.compareAndSet(memory, (long) WAKE, expected, wake);
+    return INT.compareAndSet(ANYWHERE, base + WAKE, expected, wake);
   }
 
   /** Returns how far the end has run the other's ring. It acknowledges all before that. */
   long consumed() {
-    return (long) LONG.getAcquire(memory, (long) CONSUMED);
+    return (long) LONG.getAcquire(ANYWHERE, base + CONSUMED);
   }
 
   void setConsumed(long position) {
-    LONG.setRelease(memory, (long) CONSUMED, position);
+    LONG.setRelease(ANYWHERE, base + CONSUMED, position);
   }
 
   /** Returns whether the end is in the middle of a direct access to the other's memory. */
   boolean isTouching() {
-    return (int) INT.getVolatile(memory, (long) TOUCHING) != 0;
+    return (int) INT.getVolatile(ANYWHERE, base + TOUCHING) != 0;
   }
 
   void setTouching(int touching) {
-    INT.setRelease(memory, (long) TOUCHING, touching);
+    INT.setRelease(ANYWHERE, base + TOUCHING, touching);
   }
 
   /** Returns the serial number of the live grant in a slot, or 0. */
   int grant(int slot) {
-    return (int) INT.getAcquire(memory, GRANTS + (long) slot * Integer.BYTES);
+    return (int) INT.getAcquire(ANYWHERE, grantAt(slot));
   }
 
   void setGrant(int slot, int serial) {
-    INT.setVolatile(memory, GRANTS + (long) slot * Integer.BYTES, serial);
+    INT.setVolatile(ANYWHERE, grantAt(slot), serial);
   }
 
   /** Returns a number that changes after any grant has ended. */
   int revocations() {
-    return (int) INT.getVolatile(memory, (long) REVOCATIONS);
+    return (int) INT.getVolatile(ANYWHERE, base + REVOCATIONS);
   }
 
   void countRevocation() {
-    INT.setVolatile(memory, (long) REVOCATIONS, revocations() + 1);
+    INT.setVolatile(ANYWHERE, base + REVOCATIONS, revocations() + 1);
+  }
+
+  private long grantAt(int slot) {
+    return base + GRANTS + (long) Objects.checkIndex(slot, GRANT_SLOTS) * Integer.BYTES;
   }
 }

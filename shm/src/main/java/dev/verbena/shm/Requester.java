@@ -37,6 +37,7 @@ final class Requester {
   private final SendQueue queue;
   private final Lane peer;
   private final MemorySegment lane;
+  private final long base;
   private final RingWriter ring;
   private final Doorbell doorbell;
   private final DirectAccess direct;
@@ -61,6 +62,7 @@ final class Requester {
     this.direct = direct;
     this.grants = grants;
     lane = own.memory;
+    base = own.base;
     ring = new RingWriter(own);
     maxBody = Records.maxBody(own.ringSize());
   }
@@ -249,7 +251,8 @@ final class Requester {
     long at = ring.claim(size);
     if (at == RingWriter.NO_ROOM) {
       return Step.WAIT;
-    } else if (!Transfers.gather(request, 0, lane, at + Records.SEND_BODY, length)) {
+    } else if (!Transfers.gather(
+        request, 0, Lane.ANYWHERE, base + at + Records.SEND_BODY, length)) {
       return Step.GONE;
     }
     ring.append(at, Records.header(Records.SEND, request, length), size);

@@ -29,6 +29,7 @@ final class Responder {
   private final Lane own;
 
   private final MemorySegment lane;
+  private final long base;
   private final int ringSize;
   private final Doorbell doorbell;
   private final Grants grants;
@@ -36,6 +37,7 @@ final class Responder {
   private final int peerRetries;
   private long head;
   private boolean starved;
+  private boolean wasEmpty;
 
   Responder(
       ShmConnection connection,
@@ -54,6 +56,7 @@ final class Responder {
     this.peerRetries = peerRetries;
     receives = connection.receives();
     lane = peer.memory;
+    base = peer.base;
     ringSize = peer.ringSize();
   }
 
@@ -75,12 +78,16 @@ final class Responder {
   boolean respond() {
     long header = header();
     if (header == 0) {
+      wasEmpty = true;
       return false;
     }
+    // A message that was waited for is handed over without a look at the next cache line.
+    int most = wasEmpty ? 1 : RECORDS_PER_TURN;
+    wasEmpty = false;
     starved = false;
     long start = head;
     // Anything but a small send ends the turn, so that the peer can reuse its room at once.
-    for (int left = RECORDS_PER_TURN; run(header) && --left > 0; ) {
+    for (int left = most; run(header) && --left > 0; ) {
       if (Records.bodyLength(header) > Records.MAX_SEND
           || Records.kind(header) == Records.PULL
           || (header = header()) == 0) {
@@ -95,7 +102,7 @@ final class Responder {
   }
 
   private long header() {
-    return (long) HEADER.getAcquire(lane, Lane.RING + (head & (ringSize - 1)));
+    return (long) HEADER.getAcquire(Lane.ANYWHERE, base + Lane.RING + (head & (ringSize - 1)));
   }
 
   /** Returns false if the record must be run again later. */
@@ -143,7 +150,7 @@ final class Responder {
       return false;
     }
     int length = Records.bodyLength(header);
-    if (!Transfers.scatter(lane, body, receive.pieces(), position, length)) {
+    if (!Transfers.scatter(Lane.ANYWHERE, base + body, receive.pieces(), position, length)) {
       throw Puller.receiveGone(receive);
     }
     if (position + length == total) {

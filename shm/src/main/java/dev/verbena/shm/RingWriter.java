@@ -2,7 +2,6 @@ package dev.verbena.shm;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
 /**
@@ -15,7 +14,7 @@ final class RingWriter {
 
   private static final VarHandle HEADER = JAVA_LONG.varHandle();
 
-  private final MemorySegment memory;
+  private final long base;
   private final int size;
   private long tail;
   private long released;
@@ -25,7 +24,7 @@ final class RingWriter {
   private long heldAt;
 
   RingWriter(Lane lane) {
-    memory = lane.memory;
+    base = lane.base;
     size = lane.ringSize();
   }
 
@@ -67,18 +66,18 @@ final class RingWriter {
   /** Adds the record built at a claimed place. The reader sees it after {@link #publish}. */
   void append(long at, long header, int recordSize) {
     tail += recordSize;
-    memory.set(JAVA_LONG, Lane.RING + (tail & (size - 1)), 0);
+    Lane.ANYWHERE.set(JAVA_LONG, base + Lane.RING + (tail & (size - 1)), 0);
     if (heldHeader == 0) {
       heldHeader = header;
       heldAt = at;
     } else {
-      memory.set(JAVA_LONG, at, header);
+      Lane.ANYWHERE.set(JAVA_LONG, base + at, header);
     }
   }
 
   /** Shows the reader all that was appended. Something must have been. */
   void publish() {
-    HEADER.setRelease(memory, heldAt, heldHeader);
+    HEADER.setRelease(Lane.ANYWHERE, base + heldAt, heldHeader);
     heldHeader = 0;
   }
 }

@@ -1,18 +1,20 @@
 package dev.verbena.benchmarks.programs;
 
+import dev.verbena.cli.support.WarmUp;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 
 /** What the programs share: a warm-up like that of {@code verbena bench}, and their two lines. */
 final class Harness {
   static final int LARGE = 1 << 20;
   static final int MESSAGE = 64;
 
-  private static final double WARM_UP_SECONDS = 0.9;
-  private static final int WARM_UP_ROUNDS = 30;
+  private static final Duration WARM_UP = Duration.ofMillis(900);
+  private static final double WARM_UP_ROUND_SECONDS = 0.03;
   private static final com.sun.management.ThreadMXBean THREADS =
       ManagementFactory.getPlatformMXBean(com.sun.management.ThreadMXBean.class);
 
@@ -56,8 +58,8 @@ final class Harness {
 
   /** Times a step, and with it a last one that waits for its effects. */
   static Pace time(String[] arguments, Step step, Step settle) throws Exception {
-    for (int i = 0; i < WARM_UP_ROUNDS; i++) {
-      round(step, settle, WARM_UP_SECONDS / WARM_UP_ROUNDS);
+    for (WarmUp warmUp = new WarmUp(WARM_UP); !warmUp.isOver(0); ) {
+      round(step, settle, WARM_UP_ROUND_SECONDS);
     }
     return round(step, settle, Double.parseDouble(arguments[arguments.length - 1]));
   }

@@ -1,6 +1,7 @@
 package dev.verbena.cli.bench;
 
 import dev.verbena.cli.support.Progress;
+import dev.verbena.cli.support.WarmUp;
 import dev.verbena.core.Device;
 import dev.verbena.core.RdmaException;
 import java.net.InetSocketAddress;
@@ -21,6 +22,7 @@ final class BenchClient implements AutoCloseable {
   private final Device device;
   private final InetSocketAddress server;
   private final Control control;
+  private long serverCompiledMs;
 
   BenchClient(Device device, InetSocketAddress server) throws InterruptedException {
     this.device = device;
@@ -43,7 +45,7 @@ final class BenchClient implements AutoCloseable {
           Offer.region(control.expect(Control.Kind.OPENED, false)).orElseThrow(control::stranger));
       lane.link.connection.connect(server);
       try {
-        return measure(lane, iterations, warmUp.toNanos(), length);
+        return measure(lane, iterations, new WarmUp(warmUp), length);
       } catch (InterruptedException e) {
         System.err.printf("%s: stopped after %d operations%n", plan.title(), lane.link.posted);
         throw e;
@@ -66,15 +68,14 @@ final class BenchClient implements AutoCloseable {
     control.close();
   }
 
-  private Result measure(Lane lane, OptionalLong iterations, long warmUpNs, Duration length)
+  private Result measure(Lane lane, OptionalLong iterations, WarmUp warming, Duration length)
       throws InterruptedException {
-    long start = System.nanoTime();
     double budget =
         iterations.isPresent()
             ? (double) WARM_UP_RATIO * (double) iterations.getAsLong()
             : Double.MAX_VALUE;
     double bestRate = 0;
-    for (long count = 1; (double) count <= budget && System.nanoTime() - start < warmUpNs; ) {
+    for (long count = 1; (double) count <= budget && !warming.isOver(serverCompiledMs); ) {
       Result warmUp = round(lane, count);
       if (!warmUp.verified()) {
         return warmUp;
@@ -103,6 +104,7 @@ final class BenchClient implements AutoCloseable {
 
     control.send(Control.Kind.STOP);
     ByteBuffer report = control.expect(Control.Kind.REPORT, false);
+    serverCompiledMs = report.getLong();
     boolean verified = report.get() != 0 && lane.verify();
     return new Result(
         lane.plan,

@@ -1,6 +1,7 @@
 package dev.verbena.cli.bench;
 
 import dev.verbena.cli.support.Failures;
+import dev.verbena.cli.support.WarmUp;
 import dev.verbena.core.Connection;
 import dev.verbena.core.ConnectionRequest;
 import dev.verbena.core.Device;
@@ -127,6 +128,7 @@ final class BenchServer {
     operations += count;
     control
         .compose(Control.Kind.REPORT)
+        .putLong(WarmUp.compiledMs())
         .put((byte) (verified ? 1 : 0))
         .putLong(overheads.allocated)
         .putLong(overheads.staged);

@@ -21,7 +21,7 @@ import java.lang.foreign.MemorySegment;
  * <p>Each loop calls a small method many times, since that compiles better than one long loop.
  */
 abstract class Lane implements AutoCloseable {
-  private static final int LEAST_DEPTH = 64;
+  private static final int LEAST_DEPTH = 256;
 
   final Plan plan;
   final Link link;

@@ -10,7 +10,7 @@ import org.HdrHistogram.Histogram;
  */
 abstract class LatencyLane extends Lane {
   private static final int LAP = 256;
-  private static final int SIGNAL_INTERVAL = 16;
+  private static final int SIGNAL_INTERVAL = 64;
   private static final long LONGEST_NS = TimeUnit.HOURS.toNanos(1);
 
   private final boolean client;

@@ -2,6 +2,7 @@ package dev.verbena.core.spi;
 
 import dev.verbena.core.Region;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A scatter/gather list. Each range is known to be inside its region.
@@ -10,6 +11,10 @@ import java.util.Objects;
  * such a store can cost a memory fence, which is more than the rest of a post.
  */
 public final class Pieces {
+  // Nearly every request has one piece, so the first is kept out of the arrays.
+  private @Nullable AbstractRegion first;
+  private long firstOffset;
+  private long firstLength;
   private final AbstractRegion[] regions;
   private final long[] ranges;
   private int count;
@@ -30,15 +35,15 @@ public final class Pieces {
   }
 
   public AbstractRegion region(int index) {
-    return regions[index];
+    return index == 0 ? Objects.requireNonNull(first) : regions[index];
   }
 
   public long offset(int index) {
-    return ranges[2 * index];
+    return index == 0 ? firstOffset : ranges[2 * index];
   }
 
   public long length(int index) {
-    return ranges[2 * index + 1];
+    return index == 0 ? firstLength : ranges[2 * index + 1];
   }
 
   public void clear() {
@@ -49,11 +54,17 @@ public final class Pieces {
   /** Adds a piece with no checks. */
   public void add(AbstractRegion region, long offset, long length) {
     int index = count;
-    if (regions[index] != region) {
+    if (index == 0) {
+      if (first != region) {
+        first = region;
+      }
+      firstOffset = offset;
+      firstLength = length;
+    } else {
       regions[index] = region;
+      ranges[2 * index] = offset;
+      ranges[2 * index + 1] = length;
     }
-    ranges[2 * index] = offset;
-    ranges[2 * index + 1] = length;
     count = index + 1;
     total += length;
   }
@@ -61,7 +72,7 @@ public final class Pieces {
   public void copyFrom(Pieces other) {
     clear();
     if (other.count == 1) {
-      add(other.regions[0], other.ranges[0], other.total);
+      add(other.region(0), other.firstOffset, other.firstLength);
       return;
     }
     for (int i = 0; i < other.count; i++) {
@@ -72,7 +83,7 @@ public final class Pieces {
   /** Adds a piece that a user named, and returns its region. */
   AbstractRegion addChecked(AbstractDomain domain, Region region, long offset, long length) {
     AbstractRegion own = check(domain, region, offset, length);
-    if (count == regions.length) {
+    if (count != 0 && count == regions.length) {
       throw tooMany();
     }
     add(own, offset, length);
