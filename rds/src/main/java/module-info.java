@@ -1,4 +1,8 @@
 /** Reliable Datagram Sockets. */
 module dev.verbena.rds {
+  requires static org.jspecify;
+  requires java.management;
   requires transitive dev.verbena.core;
+
+  exports dev.verbena.rds;
 }

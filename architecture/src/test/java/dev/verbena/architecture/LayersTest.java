@@ -56,7 +56,7 @@ final class LayersTest {
           arrows("sdp", API, "javax.net.."),
           arrows("agent", API, SDP),
           arrows("netty", API, SDP, "io.netty.."),
-          arrows("rds", API),
+          arrows("rds", API, JMX),
           arrows("dat", API),
           arrows("testkit", API, "org.junit..", "com.sun.management"),
           arrows(

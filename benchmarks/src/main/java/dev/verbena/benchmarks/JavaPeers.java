@@ -38,7 +38,10 @@ final class JavaPeers {
 
   /** A program that is a server when given the test alone, and its client when given more. */
   static Measurement of(String label, Class<?> program, String test) {
-    return new Measurement(label, test, seconds -> pair(List.of(), program, test, seconds));
+    return new Measurement(
+        label,
+        program.getSimpleName() + " " + test,
+        seconds -> pair(List.of(), program, test, seconds));
   }
 
   /** The test is {@code latency} or {@code rate}, then a colon and the size of a message. */

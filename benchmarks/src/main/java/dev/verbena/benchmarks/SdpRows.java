@@ -33,7 +33,7 @@ final class SdpRows {
             "shm, Netty echo round trip",
             Unit.MICROSECONDS,
             JavaPeers.of("verbena under Netty", NettyEcho.class, "shm"),
-            1 / 3.0,
+            0.333,
             JavaPeers.of("Netty epoll", NettyEcho.class, "tcp")),
         Rows.reported(
             "shm, gRPC round trip",

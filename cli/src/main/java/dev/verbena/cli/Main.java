@@ -8,6 +8,10 @@ import dev.verbena.cli.datagram.MckeyCommand;
 import dev.verbena.cli.datagram.UdaddyCommand;
 import dev.verbena.cli.inspect.DevicesCommand;
 import dev.verbena.cli.inspect.DoctorCommand;
+import dev.verbena.cli.rds.InfoCommand;
+import dev.verbena.cli.rds.PingCommand;
+import dev.verbena.cli.rds.SampleCommand;
+import dev.verbena.cli.rds.StressCommand;
 import dev.verbena.cli.rping.RpingCommand;
 import dev.verbena.cli.sdp.EchoCommand;
 import dev.verbena.cli.sdp.SdptestCommand;
@@ -46,6 +50,10 @@ import picocli.CommandLine.ScopeType;
       RreplayCommand.class,
       EchoCommand.class,
       SdptestCommand.class,
+      SampleCommand.class,
+      PingCommand.class,
+      StressCommand.class,
+      InfoCommand.class,
       DatCommand.class,
       DtestCommand.class,
       DtestxCommand.class

@@ -21,27 +21,25 @@ import org.junit.jupiter.params.provider.ValueSource;
 final class ProgramsTest {
   private static final Path SOURCES = Path.of("src/main/java/dev/verbena/examples");
   private static final Map<String, List<String>> OUTPUTS =
-      Map.of(
-          "Read",
-          List.of("Hello from the server's memory"),
-          "PingPong",
-          List.of("1 squared is 1", "2 squared is 4", "3 squared is 9"),
-          "AtomicCounter",
-          List.of("1000 different tickets were drawn", "The counter is at 1000"),
-          "EventLoop",
-          List.of("Hello from the east", "Hello from the north", "Hello from the south"),
-          "dat.Greeting",
-          List.of("CONNECTION_ESTABLISHED", "Hello from 1.2"),
-          "sdp.Shout",
-          List.of("no TCP here"),
-          "transport.RequestReply",
-          List.of("Hello from near", "Hello from far"),
-          "transport.Managed",
-          List.of("10 bytes came back", "10000000 bytes came back"),
-          "transport.FileServer",
-          List.of("Read, not sent"),
-          "transport.KeyValueStore",
-          List.of("Peru=Lima", "France=Paris", "Atlantis is not there"));
+      Map.ofEntries(
+          Map.entry("Cookie", List.of("Read by cookie")),
+          Map.entry("Multicast", List.of("ACME 41.50")),
+          Map.entry("Read", List.of("Hello from the server's memory")),
+          Map.entry("PingPong", List.of("1 squared is 1", "2 squared is 4", "3 squared is 9")),
+          Map.entry(
+              "AtomicCounter",
+              List.of("1000 different tickets were drawn", "The counter is at 1000")),
+          Map.entry(
+              "EventLoop",
+              List.of("Hello from the east", "Hello from the north", "Hello from the south")),
+          Map.entry("dat.Greeting", List.of("CONNECTION_ESTABLISHED", "Hello from 1.2")),
+          Map.entry("sdp.Shout", List.of("no TCP here")),
+          Map.entry("transport.RequestReply", List.of("Hello from near", "Hello from far")),
+          Map.entry("transport.Managed", List.of("10 bytes came back", "10000000 bytes came back")),
+          Map.entry("transport.FileServer", List.of("Read, not sent")),
+          Map.entry(
+              "transport.KeyValueStore",
+              List.of("Peru=Lima", "France=Paris", "Atlantis is not there")));
 
   @TempDir Path directory;
 

@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.management.InstanceNotFoundException;
 import javax.management.JMException;
+import javax.management.JMX;
 import javax.management.MBeanAttributeInfo;
 import javax.management.MBeanServerConnection;
 import javax.management.ObjectName;
@@ -25,12 +26,12 @@ import javax.management.remote.JMXServiceURL;
 
 /** A JVM of this user on this host, and the devices that it has open. */
 @SuppressWarnings("BanJNDI") // The address is that of a JVM of this user's, which gave it itself.
-final class Subject implements AutoCloseable {
+public final class Subject implements AutoCloseable {
   private static final String PATIENCE_MS = "10000";
 
   private final JMXConnector connector;
 
-  Subject(long pid) {
+  public Subject(long pid) {
     // Attaching signals the process, which would end one that is no JVM.
     VirtualMachineDescriptor jvm =
         others()
@@ -61,7 +62,7 @@ final class Subject implements AutoCloseable {
   }
 
   /** Says which processes could be watched. */
-  static String choices() {
+  public static String choices() {
     String list =
         others()
             .map(jvm -> "%n  %s %.100s".formatted(jvm.id(), jvm.displayName()))
@@ -82,6 +83,15 @@ final class Subject implements AutoCloseable {
       }
     }
     return readings;
+  }
+
+  /** Returns the beans whose names fit a pattern. */
+  public <T> List<T> beans(String pattern, Class<T> type) throws IOException, JMException {
+    MBeanServerConnection beans = connector.getMBeanServerConnection();
+    return beans.queryNames(new ObjectName(pattern), null).stream()
+        .sorted()
+        .map(name -> JMX.newMXBeanProxy(beans, name, type))
+        .toList();
   }
 
   @Override

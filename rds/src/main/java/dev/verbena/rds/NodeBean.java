@@ -1,0 +1,109 @@
+package dev.verbena.rds;
+
+import dev.verbena.core.Device;
+import dev.verbena.core.RdmaException;
+import dev.verbena.rds.engine.Counts;
+import dev.verbena.rds.engine.Session;
+import dev.verbena.rds.node.Node;
+import dev.verbena.rds.node.Remote;
+import java.lang.management.ManagementFactory;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import javax.management.JMException;
+import javax.management.ObjectName;
+import javax.management.StandardMBean;
+
+/** Reads a node's state, and shows it in JMX. */
+final class NodeBean implements RdsNodeMXBean {
+  private static final AtomicLong SERIAL = new AtomicLong();
+
+  private final Node node;
+  private final String name = "dev.verbena.rds:type=Node,id=" + SERIAL.incrementAndGet();
+
+  NodeBean(Node node) {
+    this.node = node;
+  }
+
+  void show(boolean shown) {
+    if ("false".equals(System.getProperty("verbena.jmx"))) {
+      return;
+    }
+    try {
+      if (shown) {
+        ManagementFactory.getPlatformMBeanServer()
+            .registerMBean(
+                new StandardMBean(this, RdsNodeMXBean.class, true), new ObjectName(name));
+      } else {
+        ManagementFactory.getPlatformMBeanServer().unregisterMBean(new ObjectName(name));
+      }
+    } catch (JMException e) {
+      System.getLogger("dev.verbena.rds")
+          .log(System.Logger.Level.WARNING, "JMX refused " + name, e);
+    }
+  }
+
+  @Override
+  public String getAddress() {
+    return node.address().getHostAddress();
+  }
+
+  @Override
+  public String getCarrier() {
+    Device device = node.carrier().device();
+    return device == null ? "tcp" : device.name();
+  }
+
+  @Override
+  public List<PeerStatus> getPeers() {
+    return locked(
+        () ->
+            node.remotes().stream()
+                .filter(remote -> !remote.isMirror())
+                .map(NodeBean::status)
+                .toList());
+  }
+
+  @Override
+  public List<SocketStatus> getSockets() {
+    return locked(
+        () ->
+            node.ports().all().stream()
+                .map(
+                    port ->
+                        new SocketStatus(
+                            port.number(),
+                            port.messages(),
+                            port.queuedBytes(),
+                            port.isCongested(),
+                            port.unfinished()))
+                .toList());
+  }
+
+  private static PeerStatus status(Remote remote) {
+    Session session = remote.session();
+    Counts counts = session.counts();
+    RdmaException failure = remote.lastFailure();
+    return new PeerStatus(
+        remote.address().getHostAddress(),
+        session.isGreeted(),
+        failure == null ? "" : failure.problem(),
+        session.unfinished(),
+        counts.sent,
+        counts.retransmitted,
+        counts.received,
+        counts.duplicates,
+        counts.undeliverable,
+        counts.connections,
+        counts.restarts);
+  }
+
+  private <T> T locked(Supplier<T> reading) {
+    node.pump().lock();
+    try {
+      return reading.get();
+    } finally {
+      node.pump().unlock();
+    }
+  }
+}

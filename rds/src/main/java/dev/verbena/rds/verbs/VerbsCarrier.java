@@ -1,0 +1,142 @@
+package dev.verbena.rds.verbs;
+
+import dev.verbena.core.Capability;
+import dev.verbena.core.Completion;
+import dev.verbena.core.CompletionQueue;
+import dev.verbena.core.Connection;
+import dev.verbena.core.ConnectionOptions;
+import dev.verbena.core.ConnectionRequest;
+import dev.verbena.core.Device;
+import dev.verbena.core.Limit;
+import dev.verbena.core.Listener;
+import dev.verbena.core.RdmaException;
+import dev.verbena.core.Status;
+import dev.verbena.rds.node.Carrier;
+import dev.verbena.rds.node.Node;
+import dev.verbena.rds.node.Remote;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+
+/** One listener and one completion queue, for all of a node's connections. */
+public final class VerbsCarrier implements Carrier {
+  private final Node node;
+  private final Device device;
+  private final int port;
+  private final Listener listener;
+  private final CompletionQueue completions;
+  private final Consumer<Completion> handler = VerbsCarrier::route;
+
+  /** Takes the device over. */
+  public VerbsCarrier(Node node, Device device, int port) {
+    this.node = node;
+    this.device = device;
+    this.port = port;
+    try {
+      // The mirror needs room, and so does a connection that takes another's place.
+      long wanted = 2L * VerbsLink.DEPTH * (node.maxPeers() + 2);
+      completions =
+          device.newCompletionQueue(
+              (int) Math.min(wanted, device.limit(Limit.COMPLETION_QUEUE_CAPACITY)));
+      completions.onReady(this::wake);
+      listener = device.listen(new InetSocketAddress(node.address(), port));
+      listener.onReady(() -> node.pump().wake());
+    } catch (RuntimeException e) {
+      device.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public Device device() {
+    return device;
+  }
+
+  @Override
+  public void dial(Remote remote) {
+    VerbsLink link =
+        link(remote, options(remote).localAddress(new InetSocketAddress(node.address(), 0)));
+    link.connect(new InetSocketAddress(remote.address(), port));
+  }
+
+  @Override
+  public boolean poll() {
+    return completions.poll(handler) > 0;
+  }
+
+  @Override
+  public void admit() {
+    while (!listener.arm()) {
+      listener.poll().ifPresent(this::admit);
+    }
+  }
+
+  @Override
+  public boolean arm() {
+    return completions.arm();
+  }
+
+  @Override
+  public void sleep(long nanos) {
+    LockSupport.parkNanos(this, nanos);
+  }
+
+  @Override
+  public void wake() {
+    LockSupport.unpark(node.pump().thread());
+  }
+
+  @Override
+  public void close() {
+    device.close();
+  }
+
+  private static void route(Completion completion) {
+    if (completion.queuePair().attachment() instanceof VerbsLink link) {
+      link.completed(completion);
+    }
+  }
+
+  private void admit(ConnectionRequest request) {
+    InetAddress peer = request.remoteAddress().getAddress();
+    boolean isRds = Hello.read(request.privateData(), peer, node.address()).isPresent();
+    Remote remote = isRds ? node.caller(peer) : null;
+    if (remote == null || (remote.leads() && remote.wire() != null && !remote.isUp())) {
+      request.close();
+      return;
+    }
+    try {
+      link(remote, options(remote)).accept(request);
+    } catch (RdmaException e) {
+      request.close();
+      remote.drop(e, Status.FLUSHED);
+    }
+  }
+
+  private VerbsLink link(Remote remote, ConnectionOptions options) {
+    Connection connection = device.newConnection(options);
+    try {
+      VerbsLink link = new VerbsLink(node, remote, connection);
+      remote.adopt(link);
+      return link;
+    } catch (RuntimeException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  private ConnectionOptions options(Remote remote) {
+    int credits = device.supports(Capability.RECEIVER_NOT_READY_RETRY) ? 0 : VerbsLink.DEPTH;
+    Duration timeout = Duration.ofNanos(node.timeoutNs());
+    return ConnectionOptions.defaults()
+        .completions(completions)
+        .sendDepth(VerbsLink.DEPTH)
+        .receiveDepth(VerbsLink.DEPTH)
+        .receiverNotReadyRetries(ConnectionOptions.RETRY_FOREVER)
+        .timeout(timeout)
+        .peerTimeout(timeout)
+        .privateData(new Hello(node.address(), remote.address(), credits).toBytes());
+  }
+}
