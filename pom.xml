@@ -4,7 +4,7 @@
 
   <groupId>dev.verbena</groupId>
   <artifactId>verbena-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>1.0.0</version>
   <packaging>pom</packaging>
   <description>RDMA for the JVM, with or without an RDMA card</description>
 
@@ -31,9 +31,12 @@
     <module>netty</module>
     <module>rds</module>
     <module>dat</module>
+    <module>all</module>
+    <module>bom</module>
     <module>cli</module>
     <module>examples</module>
     <module>benchmarks</module>
+    <module>stress</module>
     <module>architecture</module>
     <module>interop</module>
   </modules>
@@ -192,6 +195,40 @@
                     <arg>${errorprone.flags} -Xep:NullAway:OFF</arg>
                   </compilerArgs>
                 </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Sources and Javadoc beside each jar. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.11.2</version>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
               </execution>
             </executions>
           </plugin>

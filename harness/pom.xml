@@ -5,11 +5,16 @@
   <parent>
     <groupId>dev.verbena</groupId>
     <artifactId>verbena-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>1.0.0</version>
   </parent>
 
   <artifactId>verbena-harness</artifactId>
   <description>What the project's own tests share</description>
+
+  <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
 
   <dependencies>
     <dependency>

@@ -98,7 +98,7 @@ final class ModulePathTest {
             .collect(Collectors.toSet()));
   }
 
-  private static Stream<ModuleReference> ourModules() {
+  static Stream<ModuleReference> ourModules() {
     return ModuleFinder.of(ENTRIES.toArray(Path[]::new)).findAll().stream()
         .filter(module -> module.descriptor().name().startsWith("dev.verbena."));
   }

@@ -8,6 +8,7 @@ import dev.verbena.benchmarks.programs.PlainCopy;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The measurements that run a program of this module. */
 final class JavaPeers {
@@ -85,5 +86,18 @@ final class JavaPeers {
       List<String> words = NativePair.words(client.awaitLine("figure"));
       return new Figure(Double.parseDouble(words.getFirst()), Double.parseDouble(words.getLast()));
     }
+  }
+
+  /** A program that is both ends. It gets the seconds to run after its arguments. */
+  static Measurement alone(String label, Class<?> program, String... arguments) {
+    return new Measurement(
+        label,
+        String.join(" ", arguments),
+        seconds ->
+            client(
+                List.of(),
+                program,
+                Stream.concat(Stream.of(arguments), Stream.of(Double.toString(seconds)))
+                    .toArray(String[]::new)));
   }
 }

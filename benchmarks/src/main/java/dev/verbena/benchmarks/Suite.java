@@ -12,7 +12,8 @@ enum Suite {
   TRANSPORT,
   SDP,
   RDS,
-  DAT;
+  DAT,
+  SCALE;
 
   List<Row> rows() {
     return switch (this) {
@@ -24,6 +25,7 @@ enum Suite {
       case SDP -> SdpRows.rows();
       case RDS -> RdsRows.rows();
       case DAT -> DatRows.rows();
+      case SCALE -> ScaleRows.rows();
     };
   }
 

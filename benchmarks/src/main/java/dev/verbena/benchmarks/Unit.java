@@ -8,6 +8,7 @@ enum Unit {
   MESSAGES("M/s", true),
   MICROSECONDS("µs", false),
   BYTES("B/op", false),
+  KIBIBYTES("KiB", false),
   PERCENT("%", false);
 
   private final String symbol;

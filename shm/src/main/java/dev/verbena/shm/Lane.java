@@ -80,6 +80,11 @@ final class Lane {
     return (int) memory.byteSize() - RING;
   }
 
+  /** Returns the header at a position of the ring, or 0 if no record has been published there. */
+  long header(long position, int ringSize) {
+    return (long) LONG.getAcquire(ANYWHERE, base + RING + (position & (ringSize - 1)));
+  }
+
   /** Returns 0 while the end works, and then an {@link Ending}. */
   int ending() {
     return (int) INT.getVolatile(ANYWHERE, base + ENDING);

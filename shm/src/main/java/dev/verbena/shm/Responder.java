@@ -22,11 +22,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Responder {
   private static final int RECORDS_PER_TURN = 64;
-  private static final VarHandle HEADER = JAVA_LONG.varHandle();
 
   private final ShmConnection connection;
   private final Receives receives;
   private final Lane own;
+  private final Lane peer;
 
   private final MemorySegment lane;
   private final long base;
@@ -49,6 +49,7 @@ final class Responder {
       int peerRetries) {
     this.connection = connection;
     this.own = own;
+    this.peer = peer;
 
     this.doorbell = doorbell;
     this.grants = grants;
@@ -102,7 +103,7 @@ final class Responder {
   }
 
   private long header() {
-    return (long) HEADER.getAcquire(Lane.ANYWHERE, base + Lane.RING + (head & (ringSize - 1)));
+    return peer.header(head, ringSize);
   }
 
   /** Returns false if the record must be run again later. */

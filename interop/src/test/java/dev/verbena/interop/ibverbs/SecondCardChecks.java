@@ -117,9 +117,8 @@ final class SecondCardChecks {
       shell("ip link set spare up");
       await(events, Event.Kind.PORT_UP);
     }
-    // The kernel gives the card its GIDs back a moment later.
-    shell(
-        "until grep -qs ffff:0a4e:0001 /sys/class/infiniband/rxe1/ports/1/gids/?; do sleep 0.2; done");
+    // The card gets its GIDs back at some later time, and a new one has them at once.
+    shell("rdma link del rxe1", "rdma link add rxe1 type rxe netdev spare");
   }
 
   @Test

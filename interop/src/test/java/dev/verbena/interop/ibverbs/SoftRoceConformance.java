@@ -1,6 +1,7 @@
 package dev.verbena.interop.ibverbs;
 
 import dev.verbena.interop.lab.SoftRoce;
+import java.util.HashMap;
 import java.util.Map;
 
 final class SoftRoceConformance extends GuestConformance {
@@ -11,6 +12,9 @@ final class SoftRoceConformance extends GuestConformance {
 
   @Override
   protected Map<String, String> cannotPass() {
-    return SoftRoce.FAULTS;
+    Map<String, String> faults = new HashMap<>(SoftRoce.FAULTS);
+    faults.put("aDatagramForOnePeerHasTheTtl", "Linux takes a unicast TTL from the route");
+    faults.put("aMemberHearsItselfUnlessLoopbackIsOff", "it cannot turn multicast loopback off");
+    return faults;
   }
 }

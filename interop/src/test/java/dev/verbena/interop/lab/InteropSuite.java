@@ -33,7 +33,12 @@ public final class InteropSuite {
   public static PostDiscoveryFilter only(String... names) {
     return test ->
         FilterResult.includedIf(
-            names.length == 0 || Stream.of(names).anyMatch(name -> matches(test, name)));
+            (Stream.of(names).allMatch(name -> name.startsWith("-"))
+                    || Stream.of(names).anyMatch(name -> matches(test, name)))
+                && !(test.getSource().orElse(null) instanceof MethodSource
+                    && Stream.of(names)
+                        .anyMatch(
+                            name -> name.startsWith("-") && matches(test, name.substring(1)))));
   }
 
   private static boolean matches(TestDescriptor test, String name) {

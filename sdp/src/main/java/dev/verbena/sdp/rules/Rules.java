@@ -3,6 +3,7 @@ package dev.verbena.sdp.rules;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,6 +12,8 @@ import java.util.List;
 
 /** Says which sockets use SDP. The first rule that covers an address decides. */
 public final class Rules {
+  private static final int MOST_BYTES = 1 << 20;
+
   /** SDP for every address. */
   public static final Rules ALWAYS = new Rules(List.of(), Route.SDP);
 
@@ -27,7 +30,7 @@ public final class Rules {
     String text;
     try {
       // Only comments can be other than ASCII, so a byte that is not UTF-8 is of no account.
-      text = new String(Files.readAllBytes(file), UTF_8);
+      text = text(file);
     } catch (IOException e) {
       throw new IOException("Cannot read the SDP rules in " + file + ": " + e, e);
     }
@@ -78,5 +81,15 @@ public final class Rules {
     String main = System.getProperty("sun.java.command", "").split(" ", 2)[0];
     String file = main.replaceFirst(".*[/\\\\]", "");
     return List.of("java", file, file.endsWith(".jar") ? file : file.replaceFirst(".*\\.", ""));
+  }
+
+  private static String text(Path file) throws IOException {
+    try (InputStream in = Files.newInputStream(file)) {
+      byte[] bytes = in.readNBytes(MOST_BYTES + 1);
+      if (bytes.length > MOST_BYTES) {
+        throw new IOException("it has more than 1 MiB, so it is no file of rules");
+      }
+      return new String(bytes, UTF_8);
+    }
   }
 }

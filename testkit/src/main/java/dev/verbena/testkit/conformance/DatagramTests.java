@@ -65,7 +65,7 @@ abstract class DatagramTests extends Topic {
   @Check
   void theRouteHeaderNamesBothEndsAndLeadsBackToTheSender() throws Exception {
     Card card = farStation(1);
-    Station station = Station.at(near, options -> options.hopLimit(9).trafficClass(0x68)).post(1);
+    Station station = Station.at(near, options -> options.trafficClass(0x68)).post(1);
     Card sender = station.card();
     station.send(station.destination(card), 1, 10);
     far.run(
@@ -78,13 +78,24 @@ abstract class DatagramTests extends Topic {
                 assertEquals(sender.number(), received.sourceQueuePair());
                 assertEquals(Gid.of(sender.address()), RouteHeader.source(buffer, 0));
                 assertEquals(Gid.of(card.address()), RouteHeader.destination(buffer, 0));
-                assertEquals(9, RouteHeader.hopLimit(buffer, 0));
+
                 assertEquals(0x68, RouteHeader.trafficClass(buffer, 0) & 0xfc);
                 end.keep(here.endpoint().senderOf(received, buffer, 0));
               });
           here.send(end.kept(Destination.class), 2, 20);
         });
     station.expect(2, 20);
+  }
+
+  @Check
+  void aDatagramForOnePeerHasTheTtl() throws Exception {
+    Card card = farStation(1);
+    Station station = Station.at(near, options -> options.hopLimit(9));
+    station.send(station.destination(card), 1, 10);
+    far.run(
+        end ->
+            Station.of(end)
+                .expect(1, 10, (_, buffer) -> assertEquals(9, RouteHeader.hopLimit(buffer, 0))));
   }
 
   @Check

@@ -129,7 +129,9 @@ final class RandomMix {
     boolean atomic = operation == FETCH_AND_ADD || operation == COMPARE_AND_SWAP;
     boolean fetches = atomic || operation == READ;
     boolean last = id == REQUESTS - 1;
-    int length = atomic ? 8 : random.nextInt(last ? 1 : 0, 2 << random.nextInt(14));
+    // No read is empty. Amid other requests, Soft-iWARP answers one with stale bytes, and Soft-RoCE
+    // refuses to repeat the reads before it.
+    int length = atomic ? 8 : random.nextInt(fetches ? 1 : 0, 2 << random.nextInt(14));
     long from = (long) id * SLOT + (atomic ? 0 : random.nextInt(64));
     int to = random.nextInt(TARGET - length + 1) & (atomic ? -8 : -1);
     boolean hazard = operation != SEND && !beingRead.get(to, to + length).isEmpty();

@@ -1,0 +1,65 @@
+package dev.verbena.stress;
+
+import dev.verbena.rds.Envelope;
+import dev.verbena.rds.RdsNode;
+import dev.verbena.rds.RdsNodeMXBean;
+import dev.verbena.rds.RdsSocket;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.random.RandomGenerator;
+
+/**
+ * Echoes datagrams. Each starts with its visit's number, since an earlier visit's may still come.
+ */
+record RdsLayer(RdsNode node, InetSocketAddress address) implements Layer {
+  @Override
+  public void serve() throws InterruptedException {
+    RdsSocket socket = node.bind(address.getPort());
+    ByteBuffer message = ByteBuffer.allocate(Long.BYTES + MOST_BYTES);
+    Envelope envelope = new Envelope();
+    while (true) {
+      socket.receive(message.clear(), envelope);
+      Layer.dawdle();
+      socket.send(message.flip(), envelope.sender(), null, Duration.ofDays(1));
+    }
+  }
+
+  @Override
+  public void visit(RandomGenerator random) throws InterruptedException {
+    long visit = random.nextLong();
+    long restarts = restarts();
+    List<ByteBuffer> messages =
+        Layer.messages(random).stream()
+            .map(
+                each ->
+                    ByteBuffer.allocate(Long.BYTES + each.length).putLong(visit).put(each).flip())
+            .toList();
+    ByteBuffer echo = ByteBuffer.allocate(Long.BYTES + MOST_BYTES);
+    Envelope envelope = new Envelope();
+    try (RdsSocket socket = node.bind(0)) {
+      for (ByteBuffer message : messages) {
+        socket.send(message.duplicate(), address);
+      }
+      for (ByteBuffer message : messages) {
+        // Only a restart excuses a message that does not come, so a loss shows as a hang.
+        while (!socket.receive(echo.clear(), envelope, Duration.ofMillis(200))
+            || echo.getLong(0) != visit) {
+          if (restarts() != restarts) {
+            throw Worker.gaveUp();
+          }
+          socket.trySend(ByteBuffer.allocate(0), new InetSocketAddress(address.getAddress(), 2));
+        }
+        if (restarts() != restarts) {
+          throw Worker.gaveUp();
+        }
+        Layer.check(message.equals(echo.flip()));
+      }
+    }
+  }
+
+  private long restarts() {
+    return node.status().getPeers().stream().mapToLong(RdsNodeMXBean.PeerStatus::restarts).sum();
+  }
+}
