@@ -26,19 +26,24 @@ final class IwarpRows {
     Verbena checked = new Verbena("--device iwarp --set crc=on");
     String read = "read --depth 2";
     String full = "send --batch 64";
-    return Rows.withOverheads(
-        "iwarp",
-        judged("read, 1 MiB", Unit.GIGABYTES, plain.bandwidth(read), 0.95, streams),
-        judged("write, 1 MiB", Unit.GIGABYTES, plain.bandwidth("write"), 0.95, streams),
-        judged("send, 1 MiB", Unit.GIGABYTES, plain.bandwidth("send"), 0.95, streams),
-        judged("read, 1 MiB, beside UCX's", Unit.GIGABYTES, plain.bandwidth(read), 5, get),
-        judged("send latency, 8 B", Unit.MICROSECONDS, plain.latency("send"), 1.05, pingPongs),
-        judged("send rate, 8 B, queue kept full", Unit.MESSAGES, plain.rate("send"), 20, rate),
-        reported("send rate, 8 B, in batches", Unit.MESSAGES, plain.rate(full), rate),
-        reported("CRC on: 1 MiB read", Unit.GIGABYTES, checked.bandwidth(read), streams),
-        reported("CRC on: 1 MiB write", Unit.GIGABYTES, checked.bandwidth("write"), streams),
-        reported("CRC on: 1 MiB send", Unit.GIGABYTES, checked.bandwidth("send"), streams),
-        reported("CRC on: 8 B latency", Unit.MICROSECONDS, checked.latency("send"), pingPongs),
-        reported("CRC on: 8 B rate", Unit.MESSAGES, checked.rate("send"), rate));
+    Measurement copied = new Verbena("--device iwarp --set zero-copy=off").bandwidth(read);
+    List<Row> rows =
+        Rows.withOverheads(
+            "iwarp",
+            judged("read, 1 MiB", Unit.GIGABYTES, plain.bandwidth(read), 0.95, streams),
+            judged("write, 1 MiB", Unit.GIGABYTES, plain.bandwidth("write"), 0.95, streams),
+            judged("send, 1 MiB", Unit.GIGABYTES, plain.bandwidth("send"), 0.95, streams),
+            judged("read, 1 MiB, beside UCX's", Unit.GIGABYTES, plain.bandwidth(read), 5, get),
+            judged("send latency, 8 B", Unit.MICROSECONDS, plain.latency("send"), 1.05, pingPongs),
+            judged("send rate, 8 B, queue kept full", Unit.MESSAGES, plain.rate("send"), 20, rate),
+            reported("send rate, 8 B, in batches", Unit.MESSAGES, plain.rate(full), rate),
+            reported("CRC on: 1 MiB read", Unit.GIGABYTES, checked.bandwidth(read), streams),
+            reported("CRC on: 1 MiB write", Unit.GIGABYTES, checked.bandwidth("write"), streams),
+            reported("CRC on: 1 MiB send", Unit.GIGABYTES, checked.bandwidth("send"), streams),
+            reported("CRC on: 8 B latency", Unit.MICROSECONDS, checked.latency("send"), pingPongs),
+            reported("CRC on: 8 B rate", Unit.MESSAGES, checked.rate("send"), rate));
+    rows.add(reported("zero-copy off: 1 MiB read", Unit.GIGABYTES, copied, streams));
+    rows.add(new Row.Allocation("zero-copy off: allocation", List.of(copied)));
+    return rows;
   }
 }

@@ -31,6 +31,7 @@ public final class Epoll implements AutoCloseable {
   private final int alarm;
   private final MemorySegment events = Arena.ofAuto().allocate((long) MAX_EVENTS * EVENT_BYTES, 8);
   private final MemorySegment alarmCount = Arena.ofAuto().allocate(JAVA_LONG);
+  private final MemorySegment added = Arena.ofAuto().allocate(EVENT_BYTES, 8);
   private boolean closed;
 
   public Epoll() {
@@ -51,12 +52,11 @@ public final class Epoll implements AutoCloseable {
 
   /** Watches for input, an error or a hang-up. */
   public void add(int fd) {
-    try (Arena arena = Arena.ofConfined()) {
-      MemorySegment event = arena.allocate(EVENT_BYTES, 8);
-      event.set(JAVA_INT, 0, EPOLLIN);
-      event.set(JAVA_INT, EVENT_DATA, fd);
-      Errno.check(
-          Syscall.EPOLL_CTL.call(epoll, ADD, fd, event.address(), 0, 0), "watch a descriptor");
+    synchronized (added) {
+      added.set(JAVA_INT, 0, EPOLLIN);
+      added.set(JAVA_INT, EVENT_DATA, fd);
+      long result = Syscall.EPOLL_CTL.call(epoll, ADD, fd, added.address(), 0, 0);
+      Errno.check(result, "watch a descriptor");
     }
   }
 

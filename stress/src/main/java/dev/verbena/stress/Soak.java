@@ -3,6 +3,7 @@ package dev.verbena.stress;
 import java.io.IOException;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
@@ -102,7 +103,7 @@ public final class Soak {
     } else {
       harms.merge("bursts of garbage", 1, Integer::sum);
       for (int layer = 0; layer < Worker.LAYERS.size(); layer++) {
-        litter(new InetSocketAddress("127.0.0.1", subject.port() + layer));
+        litter(new InetSocketAddress(InetAddress.getLoopbackAddress(), subject.port() + layer));
       }
     }
   }

@@ -34,7 +34,9 @@ record TransportLayer(Transport transport, InetSocketAddress address) implements
   private static void echo(Peer client) throws InterruptedException {
     try (Messenger messenger = Messenger.over(client, MOST_BYTES)) {
       client.accept();
-      for (Optional<byte[]> next; (next = messenger.receive(PATIENCE)).isPresent(); ) {
+      for (var next = messenger.receive(PATIENCE);
+          next.isPresent();
+          next = messenger.receive(PATIENCE)) {
         Layer.dawdle();
         messenger.send(next.get());
       }

@@ -116,7 +116,8 @@ public final class Worker {
         device.equals("roce")
             ? DeviceOptions.defaults().setting("loss", "0.01")
             : DeviceOptions.defaults();
-    IntFunction<InetSocketAddress> at = index -> new InetSocketAddress("127.0.0.1", port + index);
+    IntFunction<InetSocketAddress> at =
+        index -> new InetSocketAddress(InetAddress.getLoopbackAddress(), port + index);
     TransportOptions patient =
         TransportOptions.defaults().timeout(Layer.PATIENCE).peerTimeout(Layer.PATIENCE);
     RdsOptions rds =
