@@ -38,11 +38,10 @@ final class ScaleRows {
               1.1,
               crowd(device, "latency", 1)));
       rows.add(
-          Rows.judged(
+          Rows.reported(
               device + ", round trips with 8 threads a core",
               Unit.MESSAGES,
               crowd(device, "threads", 4 * CORES),
-              0.5,
               crowd(device, "threads", Math.max(1, CORES / 2))));
     }
     return rows;

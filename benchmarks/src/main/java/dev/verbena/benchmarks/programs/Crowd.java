@@ -180,14 +180,19 @@ public final class Crowd {
    * touched.
    */
   private static long footprint() throws IOException {
-    ManagementFactory.getMemoryMXBean().gc();
+    // Only every fourth full collection leaves no dead space.
+    long heap = Long.MAX_VALUE;
+    for (int i = 0; i < 4; i++) {
+      ManagementFactory.getMemoryMXBean().gc();
+      heap = Math.min(heap, ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed());
+    }
     long shared =
         Files.readAllLines(Path.of("/proc/self/smaps_rollup")).stream()
             .filter(line -> line.startsWith("Pss_Shmem:"))
             .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
             .sum();
     return shared
-        + ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed()
+        + heap
         + ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
             .mapToLong(BufferPoolMXBean::getMemoryUsed)
             .sum();

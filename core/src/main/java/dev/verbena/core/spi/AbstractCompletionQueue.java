@@ -14,6 +14,8 @@ public abstract class AbstractCompletionQueue extends Resource implements Comple
   /** About what it costs to sleep and be woken. With one core, spinning only delays the peer. */
   private static final long SPIN_NS = Runtime.getRuntime().availableProcessors() > 1 ? 50_000 : 0;
 
+  private static final long LONG_YIELD_NS = 1_000_000;
+  private static final int SKIPS_AFTER_LONG_YIELD = 256;
   private static final int POLLS_PER_CLOCK_READ = 32;
 
   private final int capacity;
@@ -23,6 +25,7 @@ public abstract class AbstractCompletionQueue extends Resource implements Comple
   private final AtomicBoolean callbackWanted = new AtomicBoolean();
   private volatile @Nullable Thread sleeper;
   private volatile boolean released;
+  private int yieldsToSkip;
 
   protected AbstractCompletionQueue(AbstractDevice device, int capacity) {
     super("completion queue", device);
@@ -129,7 +132,10 @@ public abstract class AbstractCompletionQueue extends Resource implements Comple
   private boolean spinThenSleep(long timeoutNs) throws InterruptedException {
     long start = System.nanoTime();
     long spinNs = Math.min(SPIN_NS, timeoutNs);
-    while (System.nanoTime() - start < spinNs) {
+    for (long spunNs = 0; spunNs < spinNs; spunNs = System.nanoTime() - start) {
+      if (spunNs > 0) {
+        letOthersRun();
+      }
       for (int i = 0; i < POLLS_PER_CLOCK_READ; i++) {
         if (hasCompletions()) {
           return true;
@@ -167,5 +173,21 @@ public abstract class AbstractCompletionQueue extends Resource implements Comple
         throw new InterruptedException();
       }
     }
+  }
+
+  /**
+   * With more busy threads than cores, the one that this waits for may need this very core. A
+   * thread that never waits would keep it for a whole time slice, so after that the yields stop for
+   * a while.
+   */
+  @SuppressWarnings("ThreadPriorityCheck")
+  private void letOthersRun() {
+    if (yieldsToSkip > 0) {
+      yieldsToSkip--;
+      return;
+    }
+    long before = System.nanoTime();
+    Thread.yield();
+    yieldsToSkip = System.nanoTime() - before > LONG_YIELD_NS ? SKIPS_AFTER_LONG_YIELD : 0;
   }
 }

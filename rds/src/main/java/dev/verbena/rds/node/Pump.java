@@ -14,7 +14,12 @@ public final class Pump {
   static final long TICK_NS = 1_000_000;
 
   private static final System.Logger LOG = System.getLogger("dev.verbena.rds");
-  private static final long SPIN_NS = Runtime.getRuntime().availableProcessors() > 1 ? 50_000 : 0;
+
+  /**
+   * Longer than a sleeping peer takes to answer, or two ends would keep each other falling asleep.
+   */
+  private static final long SPIN_NS = Runtime.getRuntime().availableProcessors() > 1 ? 300_000 : 0;
+
   private static final int POLLS_PER_CLOCK_READ = 32;
   private static final int TRIES_BEFORE_PARKING = 64;
 
@@ -22,6 +27,7 @@ public final class Pump {
   private final ReentrantLock lock = new ReentrantLock();
   private final Thread thread;
   private volatile boolean attended;
+  private volatile boolean handedOver;
   private volatile boolean resting;
   private volatile boolean tickDue;
   private volatile boolean stopped;
@@ -123,6 +129,7 @@ public final class Pump {
       if (round % POLLS_PER_CLOCK_READ == 0) {
         if (System.nanoTime() - start >= spinNs) {
           attended = false;
+          handedOver = true;
           wake();
           return false;
         }
@@ -137,16 +144,20 @@ public final class Pump {
   }
 
   private void run() {
+    long awayUntil = System.nanoTime();
     while (!stopped) {
       try {
-        long pause = TICK_NS;
-        if (attended) {
+        long now = System.nanoTime();
+        if (handedOver) {
+          handedOver = false;
+          awayUntil = now;
+        } else if (attended) {
           attended = false;
           tickDue = true;
-        } else {
-          pause = work();
+          awayUntil = now + TICK_NS;
         }
-        node.carrier().sleep(pause);
+        // An early wake-up says nothing of whether the polling has stopped.
+        node.carrier().sleep(awayUntil - now > 0 ? awayUntil - now : work());
       } catch (IOException | RuntimeException e) {
         LOG.log(System.Logger.Level.ERROR, "The thread of an RDS node failed, and goes on", e);
         LockSupport.parkNanos(100 * TICK_NS);

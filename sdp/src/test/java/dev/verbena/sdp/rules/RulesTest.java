@@ -7,8 +7,10 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -77,5 +79,12 @@ final class RulesTest {
 
   private static InetSocketAddress at(String host, int port) {
     return new InetSocketAddress(InetAddress.ofLiteral(host), port);
+  }
+
+  @Test
+  void anEndlessFileIsRefusedByName() {
+    String message =
+        assertThrows(IOException.class, () -> Rules.read(Path.of("/dev/zero"))).getMessage();
+    assertTrue(message.contains("/dev/zero") && message.contains("1 MiB"), message);
   }
 }
