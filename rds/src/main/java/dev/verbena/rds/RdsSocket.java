@@ -223,7 +223,10 @@ public final class RdsSocket implements AutoCloseable {
     }
   }
 
-  /** Frees the port and the mappings. Messages that were sent are still delivered. */
+  /**
+   * Frees the port and the mappings. Messages that were sent are still delivered, except those
+   * whose RDMA operation has not finished: {@linkplain #flush flush} first.
+   */
   @Override
   public void close() {
     unbind();
@@ -235,6 +238,7 @@ public final class RdsSocket implements AutoCloseable {
     pump.lock();
     try {
       waiting.close();
+      node.remotes().forEach(remote -> remote.session().cancelOperations(port));
     } finally {
       pump.unlock();
     }
@@ -259,7 +263,7 @@ public final class RdsSocket implements AutoCloseable {
         return true;
       }
       long start = System.nanoTime();
-      while (waiting.await(waiting.forRoom, timeoutNs - (System.nanoTime() - start))) {
+      while (waiting.awaitOffer(timeoutNs - (System.nanoTime() - start))) {
         if (offer(message, to, rdma)) {
           return true;
         }

@@ -76,6 +76,12 @@ final class Waiting implements Port.Owner {
     return came;
   }
 
+  /** Waits for the next offer of room, which another thread's refusal cannot hide. */
+  boolean awaitOffer(long timeoutNs) throws InterruptedException {
+    long seen = port.offers();
+    return await(() -> port.offers() != seen || isOver(), timeoutNs);
+  }
+
   /** Notes whether the last send that would not wait was refused. */
   void refused(boolean last) {
     refused = last;

@@ -131,6 +131,17 @@ final class RdmaTest {
   }
 
   @Test
+  void closingASocketCancelsItsOperationsAndKeepsItsMessages() throws Exception {
+    RdsNode node = cluster.node(4);
+    RdsSocket leaving = node.bind(0);
+    InetSocketAddress away = new InetSocketAddress(Cluster.address(9), 5);
+    leaving.send(numbered(1, 8), away, rdma.read(1, 0, leaving.allocate(8), 0, 8));
+    leaving.send(numbered(2, 8), away);
+    leaving.close();
+    assertEquals(1, node.status().getPeers().getFirst().unfinished());
+  }
+
+  @Test
   void aMessageAllocatesNothing() throws Exception {
     ByteBuffer message = ByteBuffer.allocate(64);
     InetSocketAddress to = owner.address();

@@ -116,6 +116,22 @@ final class SocketsTest {
   }
 
   @Test
+  void aSenderThatStaysHeldBackDoesNotHideAnothersRoom() throws Exception {
+    RdsSocket stuck = high.bind(4001);
+    for (RdsSocket full : List.of(stuck, two)) {
+      one.send(numbered(0, 300_000), full.address());
+      one.flush(Waits.PATIENCE);
+    }
+    var _ = aside(() -> one.send(numbered(1, 8), stuck.address(), null, Waits.PATIENCE));
+    Thread.sleep(20);
+    Future<Boolean> second =
+        aside(() -> one.send(numbered(2, 8), two.address(), null, Waits.PATIENCE));
+    Thread.sleep(20);
+    take(two, envelope);
+    assertTrue(result(second));
+  }
+
+  @Test
   void messagesWaitForANodeAndCanBeCancelled() throws Exception {
     InetSocketAddress unwanted = new InetSocketAddress(Cluster.address(3), 5);
     one.send(numbered(1, 8), unwanted);

@@ -158,12 +158,17 @@ public final class Crowd {
     return pairs;
   }
 
-  /** Each has carried a message, so that what is made on first use counts. */
+  /** A first few pay for what a device makes once. Each has carried a message. */
   private void weigh(int count) throws InterruptedException, IOException {
-    for (int i = 0; i < 20; i++) {
-      connect(10, false).forEach(Pair::close);
-    }
+    List<Pair> pairs = new ArrayList<>(used(10));
     long before = footprint();
+    pairs.addAll(used(count));
+    long after = footprint();
+    pairs.forEach(Pair::close);
+    System.out.println("figure " + (double) (after - before) / 1024 / (2 * count) + " NaN");
+  }
+
+  private List<Pair> used(int count) throws InterruptedException {
     List<Pair> pairs = connect(count, false);
     for (Pair pair : pairs) {
       pair.client.send();
@@ -171,15 +176,17 @@ public final class Crowd {
       pair.server.send();
       pair.client.await(1, false);
     }
-    long after = footprint();
-    System.out.println("figure " + (double) (after - before) / 1024 / (2 * pairs.size()) + " NaN");
+    return pairs;
   }
 
   /**
    * The live heap, the native buffers, and the pages of shared memory that this process has
    * touched.
    */
-  private static long footprint() throws IOException {
+  private static long footprint() throws IOException, InterruptedException {
+    // What setup left behind is freed by a cleaner, after a collection.
+    ManagementFactory.getMemoryMXBean().gc();
+    Thread.sleep(200);
     // Only every fourth full collection leaves no dead space.
     long heap = Long.MAX_VALUE;
     for (int i = 0; i < 4; i++) {

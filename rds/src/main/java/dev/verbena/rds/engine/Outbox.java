@@ -159,6 +159,18 @@ final class Outbox {
         false);
   }
 
+  void cancelOperations(Port owner) {
+    remove(
+        entry -> {
+          boolean wanted = entry.owner == owner && entry.stage == Stage.QUEUED;
+          if (wanted) {
+            end(entry, Outcome.CANCELLED, Status.FLUSHED);
+          }
+          return wanted;
+        },
+        false);
+  }
+
   private void end(Outgoing entry, int status, Status device) {
     entry.stage = Stage.OVER;
     Transfer transfer = entry.transfer();

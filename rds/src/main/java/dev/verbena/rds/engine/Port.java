@@ -34,6 +34,7 @@ public final class Port {
   private boolean closed;
   private @Nullable RdmaException unreported;
   private int lost;
+  private long offers;
 
   int unfinished;
   boolean wantsRoom;
@@ -69,6 +70,11 @@ public final class Port {
   /** Returns whether a send was refused, and no room has been made since. */
   public boolean wantsRoom() {
     return wantsRoom;
+  }
+
+  /** Returns how often room has been made after a send was refused. */
+  public long offers() {
+    return offers;
   }
 
   /** Copies what fits of the oldest message. The result is valid until the next one arrives. */
@@ -178,6 +184,7 @@ public final class Port {
   }
 
   void offerRoom() {
+    offers++;
     wantsRoom = false;
     owner.changed();
   }

@@ -32,6 +32,7 @@ public final class Session {
   private final Counts counts = new Counts();
   private @Nullable Transmitter transmitter;
   private boolean backlogged;
+  private boolean heldBack;
   private boolean greeted;
   private boolean heardMessage;
   private int peerGeneration;
@@ -86,6 +87,7 @@ public final class Session {
     long size = outbox.size();
     if (congestion.isSet(to)
         || (outbox.owned() > 0 && size + data.remaining() + Port.OVERHEAD > sendBuffer)) {
+      heldBack |= congestion.isSet(to);
       ports.awaitRoom(from);
       return false;
     }
@@ -101,6 +103,18 @@ public final class Session {
   /** Takes back what a port has queued for one of the peer's, and returns how many. */
   public int cancel(Port from, int to) {
     return outbox.cancel(from, to, transmitter != null && transmitter.isMidMessage());
+  }
+
+  /** Takes back a port's operations that have not started, as their memory is about to go. */
+  public void cancelOperations(Port from) {
+    outbox.cancelOperations(from);
+  }
+
+  /** Returns whether a send has met a congested port since the last call. */
+  public boolean takeHeldBack() {
+    boolean was = heldBack;
+    heldBack = false;
+    return was;
   }
 
   public void linkUp(Link link) {

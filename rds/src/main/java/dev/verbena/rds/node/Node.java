@@ -29,6 +29,7 @@ public final class Node implements Ports.Host {
   private final Pump pump;
   private final Carrier carrier;
   private @Nullable Remote mirror;
+  private boolean warnedOfLimit;
 
   /** Opens the carrier, which must not call back until the node's thread calls it. */
   public Node(
@@ -85,6 +86,15 @@ public final class Node implements Ports.Host {
     if (remote == null && byAddress.size() < maxPeers) {
       remote = add(peer, false);
       byAddress.put(peer, remote);
+    }
+    if (remote == null && !warnedOfLimit) {
+      warnedOfLimit = true;
+      System.getLogger("dev.verbena.rds")
+          .log(
+              System.Logger.Level.WARNING,
+              "This RDS node has had its {0} peers, and refuses {1} and any more; raise maxPeers",
+              maxPeers,
+              peer.getHostAddress());
     }
     return remote;
   }

@@ -174,7 +174,8 @@ public final class Pump {
       long pause = node.tick();
       boolean idle = !busy && node.carrier().arm();
       resting = idle;
-      return idle ? pause : 0;
+      // Waiting for the lock may have used up the wake-up that came with a stop.
+      return idle && !stopped ? pause : 0;
     } finally {
       unlock();
     }

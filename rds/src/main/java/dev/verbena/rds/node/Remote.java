@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class Remote {
   private static final System.Logger LOG = System.getLogger("dev.verbena.rds");
   private static final long FIRST_PAUSE_NS = 500_000;
+  private static final long PROBE_PAUSE_NS = 1_000_000_000;
   private static final int MOST_DOUBLINGS = 11;
 
   /** With nothing to send, a connection is still worth a few tries: the peer may be held back. */
@@ -31,6 +32,7 @@ public final class Remote {
   private boolean up;
   private boolean heard;
   private long quietSince;
+  private long probedAt = System.nanoTime();
   private long dialAt = System.nanoTime();
   private int failures;
   private int dialsOwed;
@@ -146,7 +148,11 @@ public final class Remote {
   }
 
   private void watch(long now) {
-    session.acknowledge(false);
+    // A sender that is held back writes nothing, and so would never learn that the peer's host has
+    // died.
+    boolean probes = now - probedAt > PROBE_PAUSE_NS && session.takeHeldBack();
+    probedAt = probes ? now : probedAt;
+    session.acknowledge(probes);
     if (heard || (session.isGreeted() && session.unfinished() == 0)) {
       heard = false;
       quietSince = now;

@@ -32,8 +32,9 @@ final class TcpLink implements Wire {
   private final SocketChannel channel;
   private final SelectionKey key;
   private final Assembler assembler;
-  private final ByteBuffer in = ByteBuffer.allocateDirect(BUFFER);
-  private final ByteBuffer out = ByteBuffer.allocateDirect(BUFFER);
+  // A dial that fails needs no buffers.
+  private ByteBuffer in = ByteBuffer.allocate(0);
+  private ByteBuffer out = in;
   private boolean stalled;
   private boolean mute;
 
@@ -62,6 +63,8 @@ final class TcpLink implements Wire {
   }
 
   void connected() {
+    in = ByteBuffer.allocateDirect(BUFFER);
+    out = ByteBuffer.allocateDirect(BUFFER);
     watch();
     remote.established();
   }
