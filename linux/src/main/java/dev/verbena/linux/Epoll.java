@@ -55,7 +55,7 @@ public final class Epoll implements AutoCloseable {
     synchronized (added) {
       added.set(JAVA_INT, 0, EPOLLIN);
       added.set(JAVA_INT, EVENT_DATA, fd);
-      long result = Syscall.EPOLL_CTL.call(epoll, ADD, fd, added.address(), 0, 0);
+      long result = Syscall.EPOLL_CTL.retrying(epoll, ADD, fd, added.address());
       Errno.check(result, "watch a descriptor");
     }
   }
