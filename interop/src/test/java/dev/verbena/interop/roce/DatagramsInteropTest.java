@@ -4,6 +4,7 @@ import dev.verbena.interop.lab.Capture;
 import dev.verbena.interop.lab.Lab;
 import dev.verbena.interop.lab.Lab.SoftDevice;
 import dev.verbena.interop.lab.Program;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -40,7 +41,7 @@ class DatagramsInteropTest {
   void linuxReachesTwoVerbenaReceivers() throws Exception {
     reach(
         () -> Lab.verbenaHere(mckey(Lab.HOST)),
-        () -> Lab.guestShell(mckey(Lab.GUEST) + " -s"),
+        () -> linuxSender(Lab.GUEST),
         "listening",
         "received 1 of 1");
   }
@@ -78,7 +79,7 @@ class DatagramsInteropTest {
                   Lab.join(List.of("ip", "netns", "exec", "far"), Lab.verbena(line.split(" "))));
       reach(
           () -> verbena.apply(mckey("10.78.0.2")),
-          () -> Lab.guestShell(mckey("10.78.0.1") + " -s"),
+          () -> linuxSender("10.78.0.1"),
           "listening",
           "received 1 of 1");
       reach(
@@ -102,6 +103,11 @@ class DatagramsInteropTest {
       Capture.assertShows(one.finish(), done);
       Capture.assertShows(other.finish(), done);
     }
+  }
+
+  /** It does not wait for its message to leave, so on a busy machine one run may send nothing. */
+  private static Program linuxSender(String address) {
+    return Lab.guestShell(String.join(" && ", Collections.nCopies(3, mckey(address) + " -s")));
   }
 
   private static Program linuxReceiver(String address) {
