@@ -7,7 +7,10 @@ import java.net.InetAddress;
 import java.util.List;
 import java.util.Set;
 
-/** One kind of device, found by {@link ServiceLoader}. Making one must load no native library. */
+/**
+ * One kind of device, found by {@link java.util.ServiceLoader}. Making one must load no native
+ * library.
+ */
 public interface DeviceProvider {
   /** Returns the part of the name before any colon. */
   String name();

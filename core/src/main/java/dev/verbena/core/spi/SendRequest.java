@@ -89,7 +89,7 @@ public class SendRequest {
     return tag;
   }
 
-  /** Returns the bytes of data, inline or in pieces; at most {@link Limit#MESSAGE_SIZE}. */
+  /** Returns the bytes of data, inline or in pieces; at most {@code Limit.MESSAGE_SIZE}. */
   public long length() {
     return length;
   }

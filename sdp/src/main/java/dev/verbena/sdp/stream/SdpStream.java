@@ -85,7 +85,7 @@ public final class SdpStream {
     }
   }
 
-  /** Reads into an array, as {@link InputStream} does. */
+  /** Reads into an array, as {@code InputStream} does. */
   @SuppressWarnings("ByteBufferBackingArray") // It wraps a whole array.
   public int read(byte[] bytes, int offset, int length, long timeoutNs) throws IOException {
     Objects.checkFromIndexSize(offset, length, bytes.length);
@@ -98,7 +98,7 @@ public final class SdpStream {
     }
   }
 
-  /** Writes from an array, as {@link OutputStream} does. */
+  /** Writes from an array, as {@code OutputStream} does. */
   @SuppressWarnings("ByteBufferBackingArray") // It wraps a whole array.
   public void write(byte[] bytes, int offset, int length) throws IOException {
     Objects.checkFromIndexSize(offset, length, bytes.length);
