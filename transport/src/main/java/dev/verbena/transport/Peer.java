@@ -135,7 +135,7 @@ public final class Peer implements AutoCloseable {
   }
 
   /**
-   * Returns where this peer finds a buffer's contents, to read or write them as the buffer's {@link
+   * Returns where this peer finds a buffer's contents, to read or write them as the buffer's {@code
    * Access} allows. The key opens all the memory that was allocated or registered with it.
    */
   public RemoteBuffer locate(Buffer buffer) {

@@ -37,7 +37,7 @@ class CardInteropTest {
     try {
       Suite.assertPassed(5, "(?!)", Suite.run(SecondCardChecks.class, Lab::guest));
     } finally {
-      Lab.guest("ip", "link", "del", "spare").finish();
+      Lab.guestShell("ip link del spare; ip link del fickle").finish();
     }
   }
 

@@ -48,7 +48,11 @@ final class SecondCardChecks {
         "sysctl -q net.ipv6.conf.spare.keep_addr_on_down=1",
         "ip addr add 10.78.0.1/24 dev spare; ip addr add 10.78.0.2/24 dev spare",
         "ip addr add fd78::1/64 dev spare nodad",
-        "rdma link add rxe1 type rxe netdev spare");
+        "rdma link add rxe1 type rxe netdev spare",
+        // A card that has been down gets its GIDs back at some later time, so that test has its
+        // own.
+        "ip link add fickle type dummy; ip link set fickle up; ip addr add 10.79.0.1/24 dev fickle",
+        "rdma link add rxe2 type rxe netdev fickle");
   }
 
   @Test
@@ -108,17 +112,15 @@ final class SecondCardChecks {
   @Test
   @Order(3)
   void portAndAddressChangesArriveAsEvents() throws Exception {
-    try (Device device = Device.open("ibverbs:rxe1")) {
+    try (Device device = Device.open("ibverbs:rxe2")) {
       EventQueue events = device.newEventQueue(64);
-      shell("ip addr add 10.78.0.3/24 dev spare");
+      shell("ip addr add 10.79.0.3/24 dev fickle");
       await(events, Event.Kind.ADDRESS_CHANGED);
-      shell("ip link set spare down");
-      assertEquals("Port 1 of rxe1 went down", await(events, Event.Kind.PORT_DOWN).description());
-      shell("ip link set spare up");
+      shell("ip link set fickle down");
+      assertEquals("Port 1 of rxe2 went down", await(events, Event.Kind.PORT_DOWN).description());
+      shell("ip link set fickle up");
       await(events, Event.Kind.PORT_UP);
     }
-    // The card gets its GIDs back at some later time, and a new one has them at once.
-    shell("rdma link del rxe1", "rdma link add rxe1 type rxe netdev spare");
   }
 
   @Test
