@@ -11,6 +11,12 @@ module dev.verbena.core {
       dev.verbena.roce,
       dev.verbena.iwarp,
       dev.verbena.ibverbs;
+  exports dev.verbena.core.support to
+      dev.verbena.soft,
+      dev.verbena.transport,
+      dev.verbena.sdp,
+      dev.verbena.rds,
+      dev.verbena.dat;
 
   uses dev.verbena.core.spi.DeviceProvider;
 }

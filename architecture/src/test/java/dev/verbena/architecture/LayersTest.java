@@ -34,6 +34,7 @@ final class LayersTest {
 
   private static final String API = "dev.verbena.core";
   private static final String SPI = "dev.verbena.core.spi";
+  private static final String SUPPORT = "dev.verbena.core.support";
   private static final String JMX = "javax.management..";
   private static final String SOFT = "dev.verbena.soft..";
   private static final String LINUX = "dev.verbena.linux..";
@@ -47,17 +48,17 @@ final class LayersTest {
       Map.ofEntries(
           arrows("core", JMX, "jdk.jfr"),
           arrows("linux", API),
-          arrows("soft", API, SPI),
+          arrows("soft", API, SUPPORT, SPI),
           arrows("shm", API, SPI, SOFT, LINUX),
           arrows("iwarp", API, SPI, SOFT),
           arrows("roce", API, SPI, SOFT, LINUX),
           arrows("ibverbs", API, SPI, LINUX),
-          arrows("transport", API),
-          arrows("sdp", API, "javax.net.."),
+          arrows("transport", API, SUPPORT),
+          arrows("sdp", API, SUPPORT, "javax.net.."),
           arrows("agent", API, SDP),
           arrows("netty", API, SDP, "io.netty.."),
-          arrows("rds", API, JMX),
-          arrows("dat", API),
+          arrows("rds", API, SUPPORT, JMX),
+          arrows("dat", API, SUPPORT),
           arrows("testkit", API, "org.junit..", "com.sun.management"),
           arrows(
               "cli",

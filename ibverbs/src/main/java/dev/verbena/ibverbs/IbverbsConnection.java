@@ -78,6 +78,16 @@ final class IbverbsConnection extends AbstractConnection {
   }
 
   @Override
+  protected int sendsQueued() {
+    return sends.ledger.used();
+  }
+
+  @Override
+  protected int receivesQueued() {
+    return queuePair.receivesQueued();
+  }
+
+  @Override
   protected AbstractWindow createWindow(
       AbstractRegion region, long offset, long length, Set<Access> access) {
     if (state() == State.CONNECTING) {

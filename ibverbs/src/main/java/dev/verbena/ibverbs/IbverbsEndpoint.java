@@ -84,6 +84,16 @@ final class IbverbsEndpoint extends AbstractDatagramEndpoint {
   }
 
   @Override
+  protected int sendsQueued() {
+    return sends.ledger.used();
+  }
+
+  @Override
+  protected int receivesQueued() {
+    return queuePair.receivesQueued();
+  }
+
+  @Override
   protected Path pathTo(InetAddress host) {
     return pathfinder.toHost(host);
   }

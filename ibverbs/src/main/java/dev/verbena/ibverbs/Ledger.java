@@ -45,6 +45,11 @@ final class Ledger extends CompletionSource {
     return (long) SETTLED.getAcquire(this);
   }
 
+  /** Returns about how many requests hold a place. Any thread may call it. */
+  int used() {
+    return Math.clamp((long) POSTED.getAcquire(this) - (long) RETIRED.getAcquire(this), 0, depth);
+  }
+
   boolean isFull() {
     return posted - (long) RETIRED.getAcquire(this) == depth;
   }

@@ -1,5 +1,6 @@
 package dev.verbena.ibverbs;
 
+import static dev.verbena.linux.AddressSpace.ALL;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
@@ -12,7 +13,6 @@ import java.lang.foreign.MemorySegment;
  * alive; in return an access compiles to one instruction, and a pointer is no object.
  */
 final class Memory {
-  private static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
   private Memory() {}
 

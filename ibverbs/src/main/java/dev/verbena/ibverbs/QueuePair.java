@@ -81,6 +81,10 @@ final class QueuePair {
     return Objects.requireNonNull(ownReceives).post(request);
   }
 
+  int receivesQueued() {
+    return ownReceives == null ? 0 : ownReceives.ledger.used();
+  }
+
   void submitReceives() {
     if (ownReceives != null) {
       ownReceives.submit();

@@ -67,11 +67,6 @@ public final class MemoryFile {
     return map(fd, size).reinterpret(arena, MemoryFile::unmap);
   }
 
-  /** Returns a segment in which every address is its own offset. Nothing guards its use. */
-  public static MemorySegment anywhere() {
-    return MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
-  }
-
   public static void unmap(MemorySegment mapping) {
     Syscall.MUNMAP.attempt(mapping.address(), mapping.byteSize(), 0, 0);
   }

@@ -69,7 +69,6 @@ enum Syscall {
                 Linker.nativeLinker().defaultLookup().findOrThrow("__errno_location"),
                 FunctionDescriptor.of(JAVA_LONG),
                 Linker.Option.critical(false));
-    static final MemorySegment EVERYTHING = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
   }
 
   private final long number;
@@ -113,8 +112,7 @@ enum Syscall {
     try {
       return result != -1
           ? result
-          : -Math.max(
-              1, LiveErrno.EVERYTHING.get(JAVA_INT, (long) LiveErrno.LOCATION.invokeExact()));
+          : -Math.max(1, AddressSpace.ALL.get(JAVA_INT, (long) LiveErrno.LOCATION.invokeExact()));
     } catch (Throwable thrown) {
       throw unexpected(thrown);
     }

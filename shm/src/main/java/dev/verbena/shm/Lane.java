@@ -3,6 +3,7 @@ package dev.verbena.shm;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.verbena.linux.AddressSpace;
 import dev.verbena.linux.MemoryFile;
 import dev.verbena.soft.Rings;
 import java.lang.foreign.MemorySegment;
@@ -36,11 +37,11 @@ final class Lane {
   static final int RING = 5 * 4096;
 
   /**
-   * All of the address space. The compiler drops nearly every check on a constant segment, which
-   * leaves a fifth of the instructions. Only the status words and the records of small sends go
-   * through it, at offsets that are constant or have been checked against the ring.
+   * An access through it takes a fifth of the instructions. Only the status words and the records
+   * of small sends go through it, at offsets that are constant or have been checked against the
+   * ring.
    */
-  static final MemorySegment ANYWHERE = MemoryFile.anywhere();
+  static final MemorySegment ANYWHERE = AddressSpace.ALL;
 
   private static final VarHandle INT = JAVA_INT.varHandle();
   private static final VarHandle LONG = JAVA_LONG.varHandle();

@@ -11,6 +11,7 @@ import dev.verbena.core.spi.ConnectionSetup;
 import dev.verbena.core.spi.Failures;
 import dev.verbena.core.spi.ReceiveRequest;
 import dev.verbena.core.spi.SendRequest;
+import dev.verbena.core.support.Spin;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -28,9 +29,6 @@ import org.jspecify.annotations.Nullable;
 abstract class Driver {
   /** The pause that one receiver-not-ready retry stands for. */
   private static final Duration RETRY_PAUSE = Duration.ofMillis(20);
-
-  /** How long the progress thread spins for more one-sided work; about the cost of a wake-up. */
-  private static final long LINGER_NS = Runtime.getRuntime().availableProcessors() > 1 ? 50_000 : 0;
 
   // Stages.
   private static final int SETTING_UP = 0;
@@ -302,7 +300,9 @@ abstract class Driver {
       }
       // A thread that is woken for a completion needs this core more than a spin does.
       boolean linger =
-          nowNs - lastWorkNs < LINGER_NS && !sends.hasCompletions() && !receives.hasCompletions();
+          nowNs - lastWorkNs < Spin.WAKE_UP_NS
+              && !sends.hasCompletions()
+              && !receives.hasCompletions();
       if (!worked && !linger) {
         runner = NOBODY;
       }

@@ -6,6 +6,7 @@ import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.Device;
 import dev.verbena.core.Domain;
 import dev.verbena.core.Limit;
+import dev.verbena.core.support.Spin;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -15,16 +16,12 @@ import java.util.function.Consumer;
  * that has gone quiet is armed and then skipped, so it costs the busy ones nothing.
  */
 final class Lane implements Consumer<Completion> {
-  /** So many that a quick answer is in before the clock is ever read. */
-  private static final int POLLS_PER_CLOCK_READ = 64;
-
-  /** After this long, whoever we wait for may be waiting for this core. */
-  private static final long YIELD_AFTER_NS = 20_000;
 
   private final Device device;
   private final Domain domain;
   private final CompletionQueue completions;
   private final ConnectionOptions connections;
+  private final Spin spin = new Spin();
   private final long spinNs;
   final long maxMessage;
   final long maxReadPieces;
@@ -80,7 +77,7 @@ final class Lane implements Consumer<Completion> {
     }
     if (completions.poll(this) > 0) {
       emptyPolls = 0;
-    } else if (++emptyPolls % POLLS_PER_CLOCK_READ == 0 || spinNs == 0) {
+    } else if (++emptyPolls % Spin.POLLS_PER_CLOCK_READ == 0 || spinNs == 0) {
       considerSleep();
     } else {
       Thread.onSpinWait();
@@ -109,10 +106,9 @@ final class Lane implements Consumer<Completion> {
     }
   }
 
-  @SuppressWarnings("ThreadPriorityCheck") // See YIELD_AFTER_NS.
   private void considerSleep() {
     long nowNs = System.nanoTime();
-    if (emptyPolls <= POLLS_PER_CLOCK_READ) {
+    if (emptyPolls <= Spin.POLLS_PER_CLOCK_READ) {
       quietSinceNs = nowNs;
     }
     if (nowNs - quietSinceNs >= spinNs) {
@@ -121,8 +117,8 @@ final class Lane implements Consumer<Completion> {
       if (!completions.arm()) {
         armed = false;
       }
-    } else if (nowNs - quietSinceNs >= YIELD_AFTER_NS) {
-      Thread.yield();
+    } else {
+      spin.letOthersRun();
     }
   }
 

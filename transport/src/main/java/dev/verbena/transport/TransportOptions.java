@@ -1,6 +1,7 @@
 package dev.verbena.transport;
 
 import dev.verbena.core.ConnectionOptions;
+import dev.verbena.core.support.Spin;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Objects;
@@ -17,10 +18,7 @@ public final class TransportOptions {
               .maxPieces(4)
               .timeout(Duration.ofSeconds(30)),
           null,
-          // With one core, spinning only delays the peer.
-          Runtime.getRuntime().availableProcessors() > 1
-              ? Duration.ofNanos(500_000)
-              : Duration.ZERO,
+          Spin.PAYS ? Duration.ofNanos(500_000) : Duration.ZERO,
           1024);
 
   final ConnectionOptions connection;

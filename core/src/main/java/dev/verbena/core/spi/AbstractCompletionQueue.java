@@ -2,6 +2,7 @@ package dev.verbena.core.spi;
 
 import dev.verbena.core.Completion;
 import dev.verbena.core.CompletionQueue;
+import dev.verbena.core.support.Spin;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -11,21 +12,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Dispatching and the three ways of waiting, over a device's {@link #fill} and one-shot alarm. */
 public abstract class AbstractCompletionQueue extends Resource implements CompletionQueue {
-  /** About what it costs to sleep and be woken. With one core, spinning only delays the peer. */
-  private static final long SPIN_NS = Runtime.getRuntime().availableProcessors() > 1 ? 50_000 : 0;
-
-  private static final long LONG_YIELD_NS = 1_000_000;
-  private static final int SKIPS_AFTER_LONG_YIELD = 256;
-  private static final int POLLS_PER_CLOCK_READ = 32;
 
   private final int capacity;
   private final CapacityClaims claims;
   private final CompletionBatch batch = new CompletionBatch();
+  private final Spin spin = new Spin();
   private final ReadyCallback callback = new ReadyCallback();
   private final AtomicBoolean callbackWanted = new AtomicBoolean();
   private volatile @Nullable Thread sleeper;
   private volatile boolean released;
-  private int yieldsToSkip;
 
   protected AbstractCompletionQueue(AbstractDevice device, int capacity) {
     super("completion queue", device);
@@ -131,16 +126,10 @@ public abstract class AbstractCompletionQueue extends Resource implements Comple
 
   private boolean spinThenSleep(long timeoutNs) throws InterruptedException {
     long start = System.nanoTime();
-    long spinNs = Math.min(SPIN_NS, timeoutNs);
-    for (long spunNs = 0; spunNs < spinNs; spunNs = System.nanoTime() - start) {
-      if (spunNs > 0) {
-        letOthersRun();
-      }
-      for (int i = 0; i < POLLS_PER_CLOCK_READ; i++) {
-        if (hasCompletions()) {
-          return true;
-        }
-        Thread.onSpinWait();
+    long spinNs = Math.min(Spin.WAKE_UP_NS, timeoutNs);
+    for (int round = 1; spin.again(round, start, spinNs); round++) {
+      if (hasCompletions()) {
+        return true;
       }
     }
     sleeper = Thread.currentThread();
@@ -173,21 +162,5 @@ public abstract class AbstractCompletionQueue extends Resource implements Comple
         throw new InterruptedException();
       }
     }
-  }
-
-  /**
-   * With more busy threads than cores, the one that this waits for may need this very core. A
-   * thread that never waits would keep it for a whole time slice, so after that the yields stop for
-   * a while.
-   */
-  @SuppressWarnings("ThreadPriorityCheck")
-  private void letOthersRun() {
-    if (yieldsToSkip > 0) {
-      yieldsToSkip--;
-      return;
-    }
-    long before = System.nanoTime();
-    Thread.yield();
-    yieldsToSkip = System.nanoTime() - before > LONG_YIELD_NS ? SKIPS_AFTER_LONG_YIELD : 0;
   }
 }

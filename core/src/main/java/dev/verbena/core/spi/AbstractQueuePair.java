@@ -43,14 +43,10 @@ public abstract class AbstractQueuePair extends Resource implements QueuePair {
   protected abstract boolean postReceive(ReceiveRequest request);
 
   /** Returns about how many requests hold a place in the send queue. Any thread, with no lock. */
-  protected int sendsQueued() {
-    return 0;
-  }
+  protected abstract int sendsQueued();
 
   /** Returns the same of its own receive queue. */
-  protected int receivesQueued() {
-    return 0;
-  }
+  protected abstract int receivesQueued();
 
   /** Names it for a message, to follow "on". */
   public abstract String place();

@@ -2,6 +2,7 @@ package dev.verbena.dat.provider;
 
 import dev.verbena.core.CompletionQueue;
 import dev.verbena.core.Device;
+import dev.verbena.core.support.Spin;
 import dev.verbena.dat.DatEvent;
 import dev.verbena.dat.DatException;
 import dev.verbena.dat.DatException.Subtype;
@@ -38,6 +39,7 @@ final class DispatcherImpl extends Node implements EventDispatcher {
   private final Set<EventStream> streams;
   private final Completions completions = new Completions(this::wake);
   private final EventOrder events = new EventOrder(completions);
+  private final Spin spin = new Spin();
   private final AtomicBoolean taken = new AtomicBoolean();
   private volatile int length;
   private volatile boolean enabled = true;
@@ -69,7 +71,7 @@ final class DispatcherImpl extends Node implements EventDispatcher {
   public boolean await(Duration timeout, int threshold, DatEvent event)
       throws InterruptedException {
     Errors.checkRange(threshold, 1, length, "The threshold", Subtype.INVALID_ARG2);
-    Spin.checkInterrupt();
+    Errors.checkInterrupt();
     EventSlot into = (EventSlot) event;
     long start;
     long timeoutNs;
@@ -86,7 +88,7 @@ final class DispatcherImpl extends Node implements EventDispatcher {
       }
       start = System.nanoTime();
       timeoutNs = TimeUnit.NANOSECONDS.convert(timeout);
-      if (spin(start, Math.min(Spin.NS, timeoutNs), threshold, into)) {
+      if (spin(start, Math.min(Spin.WAKE_UP_NS, timeoutNs), threshold, into)) {
         return true;
       }
       sleeper = Thread.currentThread();
@@ -295,12 +297,9 @@ final class DispatcherImpl extends Node implements EventDispatcher {
   }
 
   private boolean spin(long start, long spinNs, int threshold, EventSlot into) {
-    for (long now = start; now - start < spinNs; now = System.nanoTime()) {
-      for (int i = 0; i < Spin.POLLS_PER_CLOCK_READ; i++) {
-        if (take(threshold, into)) {
-          return true;
-        }
-        Thread.onSpinWait();
+    for (int round = 1; spin.again(round, start, spinNs); round++) {
+      if (take(threshold, into)) {
+        return true;
       }
     }
     return false;
@@ -328,7 +327,7 @@ final class DispatcherImpl extends Node implements EventDispatcher {
       if (armed && !woken) {
         LockSupport.parkNanos(this, timeoutNs - elapsedNs);
       }
-      Spin.checkInterrupt();
+      Errors.checkInterrupt();
     }
   }
 

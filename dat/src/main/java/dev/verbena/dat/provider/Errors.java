@@ -109,4 +109,10 @@ final class Errors {
     failure.initCause(cause);
     return failure;
   }
+
+  static void checkInterrupt() throws InterruptedException {
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+  }
 }

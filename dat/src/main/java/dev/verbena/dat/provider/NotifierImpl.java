@@ -1,5 +1,6 @@
 package dev.verbena.dat.provider;
 
+import dev.verbena.core.support.Spin;
 import dev.verbena.dat.DatException;
 import dev.verbena.dat.DatException.Subtype;
 import dev.verbena.dat.EventDispatcher;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** A notification object. Its waiter polls and arms the dispatchers itself. */
 final class NotifierImpl extends Node implements NotificationObject {
   private final AtomicReference<@Nullable Thread> waiter = new AtomicReference<>();
+  private final Spin spin = new Spin();
   private volatile DispatcherImpl[] dispatchers = {};
   private volatile boolean woken;
 
@@ -36,16 +38,19 @@ final class NotifierImpl extends Node implements NotificationObject {
     try {
       long start = System.nanoTime();
       long timeoutNs = TimeUnit.NANOSECONDS.convert(timeout);
-      for (long elapsedNs = 0; ; elapsedNs = System.nanoTime() - start) {
-        Spin.checkInterrupt();
+      for (int round = 1; ; round++) {
+        long elapsedNs = System.nanoTime() - start;
+        Errors.checkInterrupt();
         woken = false;
         checkOpen();
-        boolean sleepy = elapsedNs >= Spin.NS && elapsedNs < timeoutNs;
+        boolean sleepy = elapsedNs >= Spin.WAKE_UP_NS && elapsedNs < timeoutNs;
         Optional<EventDispatcher> found = find(sleepy);
         if (found.isPresent() || elapsedNs >= timeoutNs) {
           return found;
         } else if (sleepy && !woken) {
           LockSupport.parkNanos(this, timeoutNs - elapsedNs);
+        } else if (round % Spin.POLLS_PER_CLOCK_READ == 0) {
+          spin.letOthersRun();
         }
       }
     } finally {

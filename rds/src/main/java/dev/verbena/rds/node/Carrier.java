@@ -11,6 +11,11 @@ public interface Carrier {
   /** Returns the device, or null for TCP. */
   @Nullable Device device();
 
+  /**
+   * Returns whether {@link #poll} finds arrivals by itself, and not only after a {@link #sleep}.
+   */
+  boolean anyThreadCanPoll();
+
   /** Starts to connect, and gives the remote its wire. */
   void dial(Remote remote) throws IOException;
 

@@ -1,5 +1,6 @@
 package dev.verbena.rds.node;
 
+import dev.verbena.core.support.Spin;
 import java.io.IOException;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.LockSupport;
@@ -18,17 +19,24 @@ public final class Pump {
   /**
    * Longer than a sleeping peer takes to answer, or two ends would keep each other falling asleep.
    */
-  private static final long SPIN_NS = Runtime.getRuntime().availableProcessors() > 1 ? 300_000 : 0;
+  private static final long SPIN_NS = Spin.PAYS ? 300_000 : 0;
 
-  private static final int POLLS_PER_CLOCK_READ = 32;
   private static final int TRIES_BEFORE_PARKING = 64;
 
   private final Node node;
   private final ReentrantLock lock = new ReentrantLock();
+  private final Spin spin = new Spin();
   private final Thread thread;
+
+  /** A waiting thread has polled since the node's thread last looked. */
   private volatile boolean attended;
+
+  /** That thread has gone to sleep, so the node's must take over now. */
   private volatile boolean handedOver;
+
+  /** The node's thread sleeps until an arrival, which a thread that polls would take from it. */
   private volatile boolean resting;
+
   private volatile boolean tickDue;
   private volatile boolean stopped;
 
@@ -67,7 +75,7 @@ public final class Pump {
 
   /** Does the node's work once, for a thread that holds the lock and will not wait. */
   public void poll() {
-    if (node.carrier().device() == null) {
+    if (!node.carrier().anyThreadCanPoll()) {
       return;
     }
     node.carrier().poll();
@@ -84,7 +92,7 @@ public final class Pump {
       throw new InterruptedException();
     }
     long start = System.nanoTime();
-    if (node.carrier().device() != null && spin(ready, start, Math.min(SPIN_NS, timeoutNs))) {
+    if (node.carrier().anyThreadCanPoll() && spin(ready, start, Math.min(SPIN_NS, timeoutNs))) {
       return true;
     }
     while (!ready.getAsBoolean()) {
@@ -126,7 +134,7 @@ public final class Pump {
       node.carrier().wake();
     }
     for (int round = 1; !ready.getAsBoolean(); round++) {
-      if (round % POLLS_PER_CLOCK_READ == 0) {
+      if (round % Spin.POLLS_PER_CLOCK_READ == 0) {
         if (System.nanoTime() - start >= spinNs) {
           attended = false;
           handedOver = true;
@@ -134,7 +142,7 @@ public final class Pump {
           return false;
         }
         unlock();
-        Thread.onSpinWait();
+        spin.letOthersRun();
         lock();
       } else {
         poll();

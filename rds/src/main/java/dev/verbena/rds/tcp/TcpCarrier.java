@@ -3,6 +3,7 @@ package dev.verbena.rds.tcp;
 import dev.verbena.core.Device;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
+import dev.verbena.core.support.Quietly;
 import dev.verbena.rds.node.Carrier;
 import dev.verbena.rds.node.Node;
 import dev.verbena.rds.node.Remote;
@@ -64,6 +65,11 @@ public final class TcpCarrier implements Carrier {
   }
 
   @Override
+  public boolean anyThreadCanPoll() {
+    return false;
+  }
+
+  @Override
   public void dial(Remote remote) throws IOException {
     link(remote, SocketChannel.open())
         .connect(
@@ -97,8 +103,8 @@ public final class TcpCarrier implements Carrier {
 
   @Override
   public void close() {
-    TcpLink.closeQuietly(listener);
-    TcpLink.closeQuietly(selector);
+    Quietly.close(listener);
+    Quietly.close(selector);
   }
 
   private static boolean isLocal(InetAddress address) {

@@ -2,6 +2,7 @@ package dev.verbena.rds.tcp;
 
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.Status;
+import dev.verbena.core.support.Quietly;
 import dev.verbena.rds.engine.Assembler;
 import dev.verbena.rds.engine.ByteRing;
 import dev.verbena.rds.engine.Header;
@@ -9,7 +10,6 @@ import dev.verbena.rds.engine.Transfer;
 import dev.verbena.rds.node.Node;
 import dev.verbena.rds.node.Remote;
 import dev.verbena.rds.node.Wire;
-import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -44,14 +44,6 @@ final class TcpLink implements Wire {
     this.channel = channel;
     assembler = new Assembler(remote.session());
     key = channel.register(selector, 0, this);
-  }
-
-  static void closeQuietly(Closeable resource) {
-    try {
-      resource.close();
-    } catch (IOException _) {
-      // The descriptor is gone all the same.
-    }
   }
 
   void connect(InetSocketAddress local, InetSocketAddress peer) throws IOException {
@@ -165,7 +157,7 @@ final class TcpLink implements Wire {
 
   @Override
   public void close() {
-    closeQuietly(channel);
+    Quietly.close(channel);
   }
 
   private void finishConnect() throws IOException {

@@ -55,6 +55,11 @@ public final class VerbsCarrier implements Carrier {
   }
 
   @Override
+  public boolean anyThreadCanPoll() {
+    return true;
+  }
+
+  @Override
   public void dial(Remote remote) {
     VerbsLink link =
         link(remote, options(remote).localAddress(new InetSocketAddress(node.address(), 0)));

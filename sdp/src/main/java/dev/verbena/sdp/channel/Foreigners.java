@@ -1,5 +1,6 @@
 package dev.verbena.sdp.channel;
 
+import dev.verbena.core.support.Quietly;
 import dev.verbena.sdp.stream.Jdk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -57,7 +58,7 @@ final class Foreigners {
   }
 
   void close() {
-    Jdk.closeQuietly(holder().orElse(null));
+    Quietly.close(holder().orElse(null));
   }
 
   private synchronized Optional<Selector> holder() {

@@ -1,8 +1,8 @@
 package dev.verbena.sdp.channel;
 
+import dev.verbena.core.support.Spin;
 import dev.verbena.sdp.stream.Jdk;
 import dev.verbena.sdp.stream.Pollable;
-import dev.verbena.sdp.stream.Spin;
 import java.io.IOException;
 import java.nio.channels.CancelledKeyException;
 import java.nio.channels.ClosedSelectorException;
@@ -26,6 +26,7 @@ final class SdpSelector extends AbstractSelector {
   private static final int ROUNDS_PER_SYSTEM_CALL = 16;
 
   private final Selector jdk = Jdk.provider().openSelector();
+  private final Spin spin = new Spin();
   private final Roster roster = new Roster(jdk, this::found);
   private final Consumer<SelectionKey> foundByJdk = this::foundByJdk;
   private final Set<SelectionKey> keys = ConcurrentHashMap.newKeySet();
@@ -138,8 +139,11 @@ final class SdpSelector extends AbstractSelector {
 
   private void await(long timeoutNs) throws IOException {
     long start = System.nanoTime();
-    for (int round = 0; !isOver() && !roster.isEmpty() && Spin.again(round, start, timeoutNs); ) {
-      look(++round);
+    long spinNs = Pollable.spinNs(timeoutNs);
+    for (int round = 1;
+        !isOver() && !roster.isEmpty() && spin.again(round, start, spinNs);
+        round++) {
+      look(round);
     }
     for (long leftNs; !isOver() && (leftNs = timeoutNs - (System.nanoTime() - start)) > 0; ) {
       roster.poll(true);

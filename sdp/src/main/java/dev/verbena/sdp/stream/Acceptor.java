@@ -10,6 +10,7 @@ import dev.verbena.core.Devices;
 import dev.verbena.core.ListenOptions;
 import dev.verbena.core.Listener;
 import dev.verbena.core.RdmaException;
+import dev.verbena.core.support.Quietly;
 import dev.verbena.sdp.protocol.Hello;
 import dev.verbena.sdp.protocol.Layout;
 import dev.verbena.sdp.protocol.Violation;
@@ -60,7 +61,7 @@ public final class Acceptor extends Pollable {
   public record OverTcp(Socket socket) implements Arrival {
     @Override
     public void discard() {
-      Jdk.closeQuietly(socket);
+      Quietly.close(socket);
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.verbena.sdp.stream;
 
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Constructor;
@@ -11,7 +10,6 @@ import java.net.SocketException;
 import java.net.SocketImpl;
 import java.nio.channels.spi.SelectorProvider;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the JDK's own TCP sockets. Once the agent has put ours in their place, that takes two of
@@ -58,17 +56,6 @@ public final class Jdk {
       return displaced ? new ServerSocket(platformImpl(true)) {} : new ServerSocket();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
-    }
-  }
-
-  /** Closes something whose failure to close would change nothing for the caller. */
-  public static void closeQuietly(@Nullable Closeable closeable) {
-    try {
-      if (closeable != null) {
-        closeable.close();
-      }
-    } catch (IOException _) {
-      // The descriptor is released all the same.
     }
   }
 

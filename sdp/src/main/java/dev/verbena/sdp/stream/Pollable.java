@@ -1,5 +1,6 @@
 package dev.verbena.sdp.stream;
 
+import dev.verbena.core.support.Spin;
 import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,6 +15,10 @@ public abstract class Pollable {
   /** The timeout that never runs out. */
   public static final long FOREVER = Long.MAX_VALUE;
 
+  private static final long SPIN_NS =
+      1000 * Long.getLong("verbena.sdp.spinMicros", Spin.WAKE_UP_NS / 1000);
+
+  private final Spin spin = new Spin();
   private final List<Thread> sleepers = new ArrayList<>();
   private volatile boolean anySleepers;
   private volatile Runnable[] watchers = new Runnable[0];
@@ -21,6 +26,11 @@ public abstract class Pollable {
   /** Converts a socket's timeout, where 0 is none. */
   public static long timeoutNs(int millis) {
     return millis == 0 ? FOREVER : TimeUnit.MILLISECONDS.toNanos(millis);
+  }
+
+  /** Returns how much of a wait is spent polling. */
+  public static long spinNs(long timeoutNs) {
+    return Math.min(SPIN_NS, timeoutNs);
   }
 
   /** Does the work that is waiting, and returns those of the events that hold. */
@@ -71,7 +81,8 @@ public abstract class Pollable {
   public final boolean await(int events, long timeoutNs) throws InterruptedIOException {
     long start = System.nanoTime();
     if (rewardsSpinning()) {
-      for (int round = 0; Spin.again(round, start, timeoutNs); round++) {
+      long spinNs = spinNs(timeoutNs);
+      for (int round = 1; spin.again(round, start, spinNs); round++) {
         if (poll(events) != 0) {
           return true;
         }
