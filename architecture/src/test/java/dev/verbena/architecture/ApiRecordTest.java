@@ -107,6 +107,7 @@ final class ApiRecordTest {
                 line.replace(type.getName() + ".", "")
                     .replace("dev.verbena.", "")
                     .replace("java.lang.", "")
+                    .replace("synchronized ", "")
                     .strip());
   }
 

@@ -22,21 +22,14 @@ import dev.verbena.cli.transport.RcatCommand;
 import dev.verbena.cli.transport.RmitmCommand;
 import dev.verbena.cli.transport.RreplayCommand;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.IVersionProvider;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.ScopeType;
 
 /** Runs a command, and turns the way it ended into words and an exit code. */
 @Command(
-    name = "verbena",
-    description = "RDMA for the JVM, with or without an RDMA card.",
-    versionProvider = Main.Version.class,
     subcommands = {
       BenchCommand.class,
       DevicesCommand.class,
@@ -58,27 +51,10 @@ import picocli.CommandLine.ScopeType;
       DtestCommand.class,
       DtestxCommand.class
     })
-public final class Main {
+public final class Main extends GlobalOptions {
   private static final int FAILED = 1;
   private static final int WRONG_USAGE = 2;
   private static final Duration TIME_TO_STOP = Duration.ofSeconds(5);
-
-  // No short forms: the tools that some commands stand in for give -h and -V other meanings.
-  @Option(
-      names = "--help",
-      usageHelp = true,
-      scope = ScopeType.INHERIT,
-      description = "Show this help.")
-  boolean help;
-
-  @Option(names = "--version", versionHelp = true, description = "Show the version.")
-  boolean version;
-
-  @Option(
-      names = "--debug",
-      scope = ScopeType.INHERIT,
-      description = "Show a failure's stack trace.")
-  boolean debug;
 
   private Main() {}
 
@@ -88,7 +64,7 @@ public final class Main {
     Thread command = Thread.currentThread();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(command, exitCode)));
     try {
-      exitCode.complete(new Main().execute(arguments));
+      exitCode.complete(execute(arguments));
     } finally {
       exitCode.complete(FAILED);
     }
@@ -107,13 +83,23 @@ public final class Main {
     }
   }
 
-  private int execute(String[] arguments) {
-    return new CommandLine(this)
+  private static int execute(String[] arguments) {
+    return parserFor(arguments)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false)
         .setParameterExceptionHandler((wrong, _) -> explainUsage(wrong))
         .setExecutionExceptionHandler((failure, command, _) -> explain(failure, command))
         .execute(arguments);
+  }
+
+  /** Describing every subcommand takes most of a short run's time, so a named one stands alone. */
+  private static CommandLine parserFor(String[] arguments) {
+    for (Class<?> type : Main.class.getAnnotation(Command.class).subcommands()) {
+      if (arguments.length > 0 && type.getAnnotation(Command.class).name().equals(arguments[0])) {
+        return new CommandLine(new GlobalOptions()).addSubcommand(type);
+      }
+    }
+    return new CommandLine(new Main());
   }
 
   private static int explainUsage(ParameterException wrong) {
@@ -128,23 +114,16 @@ public final class Main {
     return WRONG_USAGE;
   }
 
-  private int explain(Exception failure, CommandLine command) {
+  private static int explain(Exception failure, CommandLine command) {
     if (failure instanceof UsageException) {
       return explainUsage(new ParameterException(command, failure.getMessage()));
     }
     System.err.println(
         command.getCommandSpec().qualifiedName() + ": " + Failures.describe(failure));
-    if (debug) {
+    if (command.getCommandSpec().root().userObject() instanceof GlobalOptions options
+        && options.debug) {
       failure.printStackTrace(System.err);
     }
     return FAILED;
-  }
-
-  static final class Version implements IVersionProvider {
-    @Override
-    public String[] getVersion() {
-      String version = Main.class.getPackage().getImplementationVersion();
-      return new String[] {"verbena " + Objects.requireNonNullElse(version, "(unpackaged)")};
-    }
   }
 }

@@ -83,9 +83,10 @@ public final class Devices implements AutoCloseable {
       try {
         listenOnAll(address, listenOptions, listeners);
         return Collections.unmodifiableMap(listeners);
-      } catch (RdmaException e) {
+      } catch (RuntimeException e) {
         listeners.values().forEach(Listener::close);
-        if (tries == 1 || e.reason() != Reason.ADDRESS_IN_USE) {
+        if (tries == 1
+            || !(e instanceof RdmaException failure && failure.reason() == Reason.ADDRESS_IN_USE)) {
           throw e;
         }
       }

@@ -5,12 +5,14 @@
  *
  * <ul>
  *   <li>Setup may allocate and throws {@link dev.verbena.core.RdmaException}. Posting and polling
- *       allocate nothing; a full queue is {@code false} and a failed request is a completion.
+ *       allocate nothing of their own; a full queue is {@code false} and a failed request is a
+ *       completion.
  *   <li>Everything closes in any order, any number of times, from any thread. Closing something
  *       first closes whatever depends on it.
  *   <li>Every wait takes a timeout and can be interrupted.
  *   <li>Later releases may add methods to the interfaces and constants to the enums. Do not
- *       implement the former, and give a {@code switch} over the latter a default.
+ *       implement the former, unless they are functional, and give a {@code switch} over the latter
+ *       a default.
  * </ul>
  */
 @NullMarked

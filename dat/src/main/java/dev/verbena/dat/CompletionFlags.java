@@ -29,7 +29,7 @@ public final class CompletionFlags {
   }
 
   /** Returns these flags and the others. */
-  public CompletionFlags and(CompletionFlags others) {
+  public CompletionFlags with(CompletionFlags others) {
     return SETS[bits | others.bits];
   }
 

@@ -3,7 +3,7 @@ package dev.verbena.iwarp;
 import dev.verbena.core.ListenOptions;
 import dev.verbena.core.spi.AbstractListener;
 import dev.verbena.iwarp.engine.MpaFrame;
-import dev.verbena.soft.Timer;
+import dev.verbena.soft.SilentClients;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
@@ -12,9 +12,6 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.channels.UnsupportedAddressTypeException;
 import java.time.Duration;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 
 /**
  * Accepts TCP connections from the allowed peers, and turns each one's MPA frame into a request.
@@ -22,7 +19,7 @@ import java.util.Map;
 final class IwarpListener extends AbstractListener {
   private static final System.Logger LOG = System.getLogger("dev.verbena");
   private static final int KERNEL_BACKLOG = 4096;
-  private static final int MOST_SILENT = 1024;
+
   private static final int ACCEPTS_PER_TURN = 16;
   private static final Duration PAUSE_WITHOUT_DESCRIPTORS = Duration.ofMillis(100);
 
@@ -31,8 +28,7 @@ final class IwarpListener extends AbstractListener {
   private final SelectionKey key;
   private final InetSocketAddress address;
 
-  /** The clients that have not stated their request, oldest first. */
-  private final Map<TcpSocket, Timer> silent = new LinkedHashMap<>();
+  private final SilentClients<TcpSocket> silent;
 
   private boolean stopped;
 
@@ -42,6 +38,8 @@ final class IwarpListener extends AbstractListener {
     super(device, options);
     this.device = device;
     this.channel = channel;
+    silent =
+        new SilentClients<>(this, device.progress(), options.handshakeTimeout(), TcpSocket::close);
     address = new InetSocketAddress(at.getAddress(), channel.socket().getLocalPort());
     key = device.sockets.register(channel.configureBlocking(false));
   }
@@ -74,7 +72,7 @@ final class IwarpListener extends AbstractListener {
   protected void releaseListener() {
     synchronized (this) {
       stopped = true;
-      List.copyOf(silent.keySet()).forEach(this::drop);
+      silent.dropAll();
     }
     device.sockets.closeNow(channel);
   }
@@ -106,12 +104,7 @@ final class IwarpListener extends AbstractListener {
   }
 
   private void awaitRequest(TcpSocket client) {
-    if (silent.size() == MOST_SILENT) {
-      // The oldest goes, so that silent clients cannot shut the others out.
-      drop(silent.keySet().iterator().next());
-    }
-    silent.put(
-        client, device.progress().schedule(options().handshakeTimeout(), () -> drop(client)));
+    silent.add(client);
     client.onReady(() -> readRequest(client));
     client.watch(SelectionKey.OP_READ);
     readRequest(client);
@@ -119,10 +112,10 @@ final class IwarpListener extends AbstractListener {
 
   private synchronized void readRequest(TcpSocket client) {
     try {
-      MpaFrame frame = silent.containsKey(client) ? client.readSetup(false) : null;
+      MpaFrame frame = silent.contains(client) ? client.readSetup(false) : null;
       if (frame != null) {
         IwarpRequest request = new IwarpRequest(device, client, frame);
-        forget(client);
+        silent.forget(client);
         client.watch(0);
         if (frame.wantsMarkers()) {
           request.close();
@@ -132,21 +125,7 @@ final class IwarpListener extends AbstractListener {
       }
     } catch (IOException e) {
       LOG.log(Level.DEBUG, "Dropped a client that made no valid request", e);
-      drop(client);
+      silent.drop(client);
     }
-  }
-
-  private synchronized void drop(TcpSocket client) {
-    if (forget(client)) {
-      client.close();
-    }
-  }
-
-  private boolean forget(TcpSocket client) {
-    Timer timer = silent.remove(client);
-    if (timer != null) {
-      timer.cancel();
-    }
-    return timer != null;
   }
 }

@@ -38,6 +38,8 @@ import java.nio.channels.SocketChannel;
 import java.nio.channels.spi.SelectorProvider;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AutoClose;
@@ -122,6 +124,30 @@ final class ChannelTest {
     server.shutdownOutput();
     await(key, OP_READ);
     assertEquals(-1, client.read(parts));
+  }
+
+  @Test
+  void theBuffersOfOneWriteStayTogether() throws Exception {
+    int writes = 5000;
+    try (ExecutorService threads = Executors.newFixedThreadPool(2)) {
+      for (byte mark : new byte[] {1, 2}) {
+        var _ =
+            threads.submit(
+                () -> {
+                  for (int i = 0; i < writes; i++) {
+                    client.write(
+                        new ByteBuffer[] {
+                          ByteBuffer.wrap(new byte[] {mark}), ByteBuffer.wrap(new byte[] {mark})
+                        });
+                  }
+                  return null;
+                });
+      }
+      byte[] all = server.socket().getInputStream().readNBytes(4 * writes);
+      for (int i = 0; i < all.length; i += 2) {
+        assertEquals(all[i], all[i + 1], "at " + i);
+      }
+    }
   }
 
   @Test

@@ -7,24 +7,21 @@ import dev.verbena.core.spi.AbstractListener;
 import dev.verbena.linux.Descriptors;
 import dev.verbena.linux.Errno;
 import dev.verbena.linux.LocalSocket;
-import dev.verbena.soft.Timer;
+import dev.verbena.soft.SilentClients;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 
 /** Accepts sockets from this user's processes, and turns each one's greeting into a request. */
 final class ShmListener extends AbstractListener {
   private static final int KERNEL_BACKLOG = 4096;
-  private static final int MAX_UNGREETED = 1024;
+
   private static final int ACCEPTS_PER_TURN = 16;
   private static final Duration PAUSE_WITHOUT_DESCRIPTORS = Duration.ofMillis(100);
 
   private final ShmDevice device;
   private final int socket;
   private final InetSocketAddress address;
-  private final Map<Integer, Timer> ungreeted = new HashMap<>();
+  private final SilentClients<Integer> silent;
   private boolean stopped;
 
   private ShmListener(
@@ -33,6 +30,15 @@ final class ShmListener extends AbstractListener {
     this.device = device;
     this.socket = socket;
     this.address = address;
+    silent =
+        new SilentClients<>(
+            this,
+            device.progress(),
+            options.handshakeTimeout(),
+            client -> {
+              device.sockets().unwatch(client);
+              Descriptors.close(client);
+            });
   }
 
   static ShmListener open(ShmDevice device, InetSocketAddress address, ListenOptions options) {
@@ -58,7 +64,7 @@ final class ShmListener extends AbstractListener {
   protected synchronized void releaseListener() {
     stopped = true;
     device.sockets().close(socket);
-    List.copyOf(ungreeted.keySet()).forEach(this::drop);
+    silent.dropAll();
   }
 
   private synchronized void resume() {
@@ -77,11 +83,10 @@ final class ShmListener extends AbstractListener {
         device.sockets().unwatch(socket);
         device.progress().schedule(PAUSE_WITHOUT_DESCRIPTORS, this::resume);
         return;
-      } else if (!Rendezvous.isSameUser(client) || ungreeted.size() == MAX_UNGREETED) {
+      } else if (!Rendezvous.isSameUser(client)) {
         Descriptors.close(client);
       } else {
-        ungreeted.put(
-            client, device.progress().schedule(options().handshakeTimeout(), () -> drop(client)));
+        silent.add(client);
         device.sockets().watch(client, () -> readGreeting(client));
       }
     }
@@ -89,11 +94,11 @@ final class ShmListener extends AbstractListener {
 
   private synchronized void readGreeting(int client) {
     Control control = Control.own();
-    int kind = ungreeted.containsKey(client) ? control.receive(client) : Control.NOTHING;
+    int kind = silent.contains(client) ? control.receive(client) : Control.NOTHING;
     if (kind == Control.NOTHING) {
       return;
     } else if (kind == Control.HUNG_UP) {
-      drop(client);
+      silent.drop(client);
       return;
     }
     Greeting greeting = kind == Control.REQUEST ? Greeting.read(control.bytes()) : null;
@@ -103,25 +108,11 @@ final class ShmListener extends AbstractListener {
                 + ShmConnection.extraPrivateData(options().servicePrefix())
         || Lane.sizeOf(control.descriptor()) < 0) {
       control.closeDescriptor();
-      drop(client);
+      silent.drop(client);
       return;
     }
-    forget(client);
+    silent.forget(client);
+    device.sockets().unwatch(client);
     offer(new ShmRequest(device, client, control.descriptor(), greeting, options()));
-  }
-
-  private synchronized void drop(int client) {
-    if (forget(client)) {
-      Descriptors.close(client);
-    }
-  }
-
-  private boolean forget(int client) {
-    Timer timer = ungreeted.remove(client);
-    if (timer != null) {
-      timer.cancel();
-      device.sockets().unwatch(client);
-    }
-    return timer != null;
   }
 }

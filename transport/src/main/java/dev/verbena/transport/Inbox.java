@@ -124,15 +124,25 @@ final class Inbox {
     }
     fetching = true;
     try {
-      if (landing == null) {
-        landing = Memory.allocate(peer.lanes, limit).whole();
-      }
+      Buffer into = landingFor(length(frame));
       RemoteBuffer source =
           new RemoteBuffer(Frames.address(frame), Frames.key(frame), length(frame));
-      attempt(Op.READ, landing.length(source.size()), source, onFetched);
+      attempt(Op.READ, into.length(source.size()), source, onFetched);
     } catch (RdmaException noMemory) {
       peer.link.abort(noMemory);
     }
+  }
+
+  /** It doubles as messages grow, so that a high limit costs nothing until it is used. */
+  private Buffer landingFor(long length) {
+    if (landing == null || landing.capacity() < length) {
+      if (landing != null) {
+        landing.close();
+      }
+      landing =
+          Memory.allocate(peer.lanes, Math.clamp(2 * Long.highestOneBit(length), 1, limit)).whole();
+    }
+    return landing;
   }
 
   private void attempt(int kind, Buffer data, @Nullable RemoteBuffer from, OnSuccess<Data> then) {

@@ -190,7 +190,7 @@ final class Link {
   }
 
   Statistics statistics() {
-    return Statistics.of(connection, errors.get(), callbacks.threw());
+    return Tally.of(connection, errors.get(), callbacks.threw());
   }
 
   private void start(OpQueue queue) {

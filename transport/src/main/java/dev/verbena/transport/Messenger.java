@@ -38,7 +38,11 @@ public final class Messenger implements AutoCloseable {
   private final BufferPool pool;
   private final Outbox outbox;
   private final Inbox inbox;
-  private final Object changed = new Object();
+  private final Signal changed = new Signal();
+
+  /** Held while a message is copied out, which may take long, and to drop or free messages. */
+  private final Object taking = new Object();
+
   private final AtomicBoolean refused = new AtomicBoolean();
   private final AtomicBoolean deliveryQueued = new AtomicBoolean();
   private final Runnable deliver = this::deliver;
@@ -120,14 +124,12 @@ public final class Messenger implements AutoCloseable {
    */
   public void send(MemorySegment message) throws InterruptedException {
     Deadline deadline = new Deadline(peer.lanes.timeout());
-    for (long seen = progress(); !offer(message); seen = progress()) {
-      synchronized (changed) {
-        if (refused.get() && progress() == seen && !deadline.waitOn(changed)) {
-          throw Errors.timedOut(
-              "Waiting for " + peer.name() + " to take messages",
-              peer.lanes.timeout(),
-              "Check that it receives, or raise the timeout.");
-        }
+    for (long seen = changed.count(); !offer(message); seen = changed.count()) {
+      if (!changed.await(seen, deadline)) {
+        throw Errors.timedOut(
+            "Waiting for " + peer.name() + " to take messages",
+            peer.lanes.timeout(),
+            "Check that it receives, or raise the timeout.");
       }
     }
   }
@@ -147,8 +149,12 @@ public final class Messenger implements AutoCloseable {
       throw new IllegalStateException("This messenger's messages go to its callback");
     }
     Deadline deadline = new Deadline(timeout);
-    synchronized (changed) {
-      while (!closing) {
+    while (true) {
+      long seen = changed.count();
+      synchronized (taking) {
+        if (closing) {
+          return Optional.empty();
+        }
         boolean last = ended;
         MemorySegment message = inbox.peek();
         if (message != null) {
@@ -157,12 +163,12 @@ public final class Messenger implements AutoCloseable {
           return Optional.of(bytes);
         } else if (last) {
           return noMore();
-        } else if (!deadline.waitOn(changed)) {
-          throw Errors.timedOut(
-              "Waiting for a message from " + peer.name(), timeout, "Wait again, or for longer.");
         }
       }
-      return Optional.empty();
+      if (!changed.await(seen, deadline)) {
+        throw Errors.timedOut(
+            "Waiting for a message from " + peer.name(), timeout, "Wait again, or for longer.");
+      }
     }
   }
 
@@ -238,10 +244,6 @@ public final class Messenger implements AutoCloseable {
     return open && outbox.offer(message, 0, (int) message.byteSize(), limit);
   }
 
-  private long progress() {
-    return closing || ended ? -2 : established ? outbox.progress() : -1;
-  }
-
   private void arrived(Buffer frame) {
     int type = Frames.type(frame);
     String fault;
@@ -271,7 +273,7 @@ public final class Messenger implements AutoCloseable {
       peer.link.beginClose();
     }
     if (refused.get() && refused.getAndSet(false)) {
-      wakeWaiters();
+      changed.raise();
       Runnable callback = onWritable;
       if (callback != null && !closing) {
         peer.link.callbacks.execute(callback);
@@ -281,7 +283,7 @@ public final class Messenger implements AutoCloseable {
 
   private void ready() {
     if (receiver == null || closing) {
-      wakeWaiters();
+      changed.raise();
     }
     if ((receiver != null || closing) && established && !ended && !deliveryQueued.getAndSet(true)) {
       peer.link.callbacks.execute(deliver);
@@ -290,6 +292,17 @@ public final class Messenger implements AutoCloseable {
 
   private void deliver() {
     deliveryQueued.set(false);
+    if (receiver == null) {
+      // It is closing, and a last receive may still be copying.
+      synchronized (taking) {
+        deliverAll();
+      }
+    } else {
+      deliverAll();
+    }
+  }
+
+  private void deliverAll() {
     for (MemorySegment message; (message = inbox.peek()) != null; inbox.consume()) {
       try {
         // One that is closing drops them, so that two that close at once do not wait for each
@@ -317,22 +330,16 @@ public final class Messenger implements AutoCloseable {
       ended = true;
       outbox.free();
     }
-    wakeWaiters();
+    changed.raise();
     if (receiver != null || closing || inbox.isEmpty()) {
       free();
     }
   }
 
   private void free() {
-    synchronized (changed) {
+    synchronized (taking) {
       inbox.free();
       pool.close();
-    }
-  }
-
-  private void wakeWaiters() {
-    synchronized (changed) {
-      changed.notifyAll();
     }
   }
 }

@@ -64,11 +64,6 @@ final class Outbox {
     return true;
   }
 
-  /** Returns a number that grows whenever room may have been made. */
-  long progress() {
-    return completed + consumed;
-  }
-
   /** Returns whether the peer has yet to fetch something. */
   boolean isLending() {
     return consumed < lastLarge;

@@ -4,7 +4,6 @@ import dev.verbena.core.Access;
 import dev.verbena.core.ConnectionRequest;
 import dev.verbena.core.DeviceOptions;
 import dev.verbena.core.Devices;
-import dev.verbena.core.ListenOptions;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
 import java.lang.foreign.MemorySegment;
@@ -49,7 +48,10 @@ public final class Transport implements AutoCloseable {
     return open(Devices.named(device, DeviceOptions.defaults()), TransportOptions.defaults());
   }
 
-  /** Opens a transport with options. Closing it closes the devices. */
+  /**
+   * Opens a transport with options. It takes the devices over, and closing it closes them; to keep
+   * a device for other uses, lend it with {@link Devices#of}.
+   */
   public static Transport open(Devices devices, TransportOptions options) {
     Lanes lanes = new Lanes(Objects.requireNonNull(devices), Objects.requireNonNull(options));
     lanes.poller.start();
@@ -61,7 +63,7 @@ public final class Transport implements AutoCloseable {
     Objects.requireNonNull(handler);
     checkOpen();
     Server server =
-        new Server(this, lanes.devices.listen(address, ListenOptions.defaults()), handler);
+        new Server(this, lanes.devices.listen(address, lanes.options.listening), handler);
     servers.add(server);
     try {
       server.start(lanes);

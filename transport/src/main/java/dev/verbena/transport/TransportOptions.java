@@ -1,9 +1,12 @@
 package dev.verbena.transport;
 
 import dev.verbena.core.ConnectionOptions;
+import dev.verbena.core.ListenOptions;
 import dev.verbena.core.support.Spin;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -19,15 +22,22 @@ public final class TransportOptions {
               .timeout(Duration.ofSeconds(30)),
           null,
           Spin.PAYS ? Duration.ofNanos(500_000) : Duration.ZERO,
-          1024);
+          1024,
+          ListenOptions.defaults());
 
   final ConnectionOptions connection;
   final @Nullable Executor workers;
   final Duration spin;
   final int maxPeers;
+  final ListenOptions listening;
 
   private TransportOptions(
-      ConnectionOptions connection, @Nullable Executor workers, Duration spin, int maxPeers) {
+      ConnectionOptions connection,
+      @Nullable Executor workers,
+      Duration spin,
+      int maxPeers,
+      ListenOptions listening) {
+    this.listening = listening;
     this.connection = connection;
     this.workers = workers;
     this.spin = spin;
@@ -74,7 +84,8 @@ public final class TransportOptions {
    * peer. By default they run on the polling thread. Shut the pool down after the transport.
    */
   public TransportOptions workers(Executor pool) {
-    return new TransportOptions(connection, Objects.requireNonNull(pool), spin, maxPeers);
+    return new TransportOptions(
+        connection, Objects.requireNonNull(pool), spin, maxPeers, listening);
   }
 
   /** Sets how long the polling thread looks for more before it sleeps. The default is 0.5 ms. */
@@ -82,7 +93,7 @@ public final class TransportOptions {
     if (time.isNegative()) {
       throw new IllegalArgumentException("spin must not be negative, but is " + time);
     }
-    return new TransportOptions(connection, workers, time, maxPeers);
+    return new TransportOptions(connection, workers, time, maxPeers, listening);
   }
 
   /** Sets how many peers there may be at once; more are turned away. The default is 1,024. */
@@ -90,10 +101,15 @@ public final class TransportOptions {
     if (peers < 1) {
       throw new IllegalArgumentException("maxPeers must be at least 1, not " + peers);
     }
-    return new TransportOptions(connection, workers, spin, peers);
+    return new TransportOptions(connection, workers, spin, peers, listening);
+  }
+
+  /** Makes servers refuse clients from any address but these. By default all may connect. */
+  public TransportOptions allowedClients(Collection<? extends InetAddress> addresses) {
+    return new TransportOptions(connection, workers, spin, maxPeers, listening.peers(addresses));
   }
 
   private TransportOptions with(ConnectionOptions changed) {
-    return new TransportOptions(changed, workers, spin, maxPeers);
+    return new TransportOptions(changed, workers, spin, maxPeers, listening);
   }
 }

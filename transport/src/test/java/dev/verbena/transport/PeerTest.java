@@ -79,7 +79,7 @@ final class PeerTest {
                     in, there, (_, copy) -> peer.send(copy, OnSuccess.ignore(), failed), failed),
             failed));
     assertEquals("call", result(heard));
-    assertEquals(new Statistics(2, 8, 1, 16, 3, 12, 3, 12, 0, 0), client.statistics());
+    assertEquals(new Tally(2, 8, 1, 16, 3, 12, 3, 12, 0, 0), client.statistics());
     assertEquals(device, client.device());
   }
 

@@ -6,9 +6,12 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.verbena.core.DeviceOptions;
 import dev.verbena.core.Devices;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
@@ -47,6 +50,21 @@ final class TransportTest {
       assertEquals(
           Reason.REJECTED,
           assertThrows(RdmaException.class, () -> transport.connect(server.address())).reason());
+    }
+  }
+
+  @Test
+  void onlyTheAllowedClientsConnect() throws Exception {
+    TransportOptions options =
+        TransportOptions.defaults().allowedClients(List.of(InetAddress.ofLiteral("127.0.0.9")));
+    try (Transport guarded =
+            Transport.open(Devices.named("iwarp", DeviceOptions.defaults()), options);
+        Transport allowed =
+            Transport.open(
+                Devices.automatic(), options.localAddress(new InetSocketAddress("127.0.0.9", 0)))) {
+      Server server = guarded.listen(ANY_PORT, Peer::accept);
+      assertThrows(RdmaException.class, () -> transport.connect(server.address()));
+      assertEquals(server.address(), allowed.connect(server.address()).remoteAddress());
     }
   }
 

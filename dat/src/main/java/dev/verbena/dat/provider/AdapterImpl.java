@@ -1,10 +1,8 @@
 package dev.verbena.dat.provider;
 
-import dev.verbena.core.Capability;
 import dev.verbena.core.Device;
 import dev.verbena.core.Event;
 import dev.verbena.core.EventQueue;
-import dev.verbena.core.Limit;
 import dev.verbena.dat.AdapterAttributes;
 import dev.verbena.dat.ApiVersion;
 import dev.verbena.dat.DatException;
@@ -81,29 +79,7 @@ public final class AdapterImpl extends Node implements InterfaceAdapter {
   @Override
   public AdapterAttributes attributes() {
     checkOpen();
-    return new AdapterAttributes(
-        entry.name(),
-        entry.version(),
-        entry.threadSafety(),
-        rails.active().device.name(),
-        rails.all().stream().map(rail -> rail.address).toList(),
-        (int) rails.limit(Limit.QUEUE_DEPTH),
-        DispatcherImpl.MAX_LENGTH,
-        (int) rails.limit(Limit.PIECES),
-        (int) rails.limit(Limit.READ_PIECES),
-        (int) rails.limit(Limit.READS_IN_FLIGHT),
-        rails.limit(Limit.MESSAGE_SIZE),
-        rails.limit(Limit.REGION_SIZE),
-        (int)
-            Math.min(
-                Math.min(
-                    rails.limit(Limit.CONNECT_PRIVATE_DATA),
-                    rails.limit(Limit.ACCEPT_PRIVATE_DATA)),
-                rails.limit(Limit.REJECT_PRIVATE_DATA) - Wire.REJECTION_HEADER),
-        rails.support(Capability.WINDOWS),
-        rails.support(Capability.SHARED_RECEIVE_QUEUES),
-        extended && rails.support(Capability.IMMEDIATE_DATA),
-        extended && rails.support(Capability.ATOMICS));
+    return Attributes.of(entry, rails, extended);
   }
 
   @Override

@@ -260,30 +260,13 @@ final class DispatcherImpl extends Node implements EventDispatcher {
     }
   }
 
-  /** Checks that the other endpoints that complete here agree on what wakes a sleeper. */
-  void checkWaking(EndpointImpl endpoint, boolean solicited) {
-    if (solicited != solicitedOnly
-        && users(EndpointImpl.class).stream()
-            .anyMatch(
-                other ->
-                    other != endpoint
-                        && (other.wiring.receives() == this || other.wiring.requests() == this))) {
-      throw mixedWaking(solicitedOnly);
-    }
+  boolean isSolicitedOnly() {
+    return solicitedOnly;
   }
 
   void setSolicitedOnly(boolean only) {
     solicitedOnly = only;
     wake();
-  }
-
-  static DatException mixedWaking(boolean solicited) {
-    return invalidState(
-        solicited
-            ? Subtype.INVALID_STATE_EVD_CONFIG_SOLICITED
-            : Subtype.INVALID_STATE_EVD_CONFIG_NOTIFY,
-        "One dispatcher cannot wake both for all completions and for solicited ones alone",
-        "Give the receives of endpoints with solicitedWait a dispatcher of their own.");
   }
 
   private boolean add(Notice notice, long limit) {

@@ -56,10 +56,10 @@ record Wiring(
         attributes.maxSegments(), 1, rails.limit(Limit.PIECES), "maxSegments", Subtype.NO_SUBTYPE);
     boolean solicited = attributes.solicitedWait();
     if (solicited && receives == requests) {
-      throw DispatcherImpl.mixedWaking(true);
+      throw mixedWaking(true);
     }
-    requests.checkWaking(endpoint, false);
-    receives.checkWaking(endpoint, solicited);
+    checkWaking(requests, endpoint, false);
+    checkWaking(receives, endpoint, solicited);
     requests.setSolicitedOnly(false);
     receives.setSolicitedOnly(solicited);
   }
@@ -67,5 +67,29 @@ record Wiring(
   Stream<Node> parts() {
     return Stream.concat(
         Stream.of(zone, receives, requests, connections), Stream.ofNullable(shared));
+  }
+
+  /** Checks that the other endpoints of a dispatcher agree on what wakes a sleeper. */
+  private static void checkWaking(
+      DispatcherImpl dispatcher, EndpointImpl endpoint, boolean solicited) {
+    if (solicited != dispatcher.isSolicitedOnly()
+        && dispatcher.users(EndpointImpl.class).stream()
+            .anyMatch(
+                other ->
+                    other != endpoint
+                        && (other.wiring.receives == dispatcher
+                            || other.wiring.requests == dispatcher))) {
+      throw mixedWaking(!solicited);
+    }
+  }
+
+  private static DatException mixedWaking(boolean solicited) {
+    return new DatException(
+        DatException.Type.INVALID_STATE,
+        solicited
+            ? Subtype.INVALID_STATE_EVD_CONFIG_SOLICITED
+            : Subtype.INVALID_STATE_EVD_CONFIG_NOTIFY,
+        "One dispatcher cannot wake both for all completions and for solicited ones alone",
+        "Give the receives of endpoints with solicitedWait a dispatcher of their own.");
   }
 }

@@ -22,7 +22,8 @@ public final class Program implements AutoCloseable {
   private boolean drained;
 
   private Program(String name, Process process) {
-    this.name = name;
+    // A script's text would bury what the program printed.
+    this.name = name.replaceAll("(?s)\\n.*\\n", " ... ");
     this.process = process;
   }
 

@@ -66,6 +66,7 @@ def flood():
 
 
 def sample_client():
+    ping()  # Without a connection the kernel cannot map memory, and fails the send with EAGAIN.
     own = bind(4005)
     memory, cookie = ctypes.create_string_buffer(TEXT), ctypes.c_uint64()
     mapping = struct.pack("4Q", ctypes.addressof(memory), len(TEXT), ctypes.addressof(cookie), USE_ONCE)

@@ -99,10 +99,15 @@ final class SdpServerSocketChannel extends ServerSocketChannel implements Readin
       case Acceptor.OverTcp(Socket client) ->
           new SdpSocketChannel(provider(), policy, client.getChannel());
       case Acceptor.OverSdp(SdpStream stream) -> {
-        SdpSocketChannel client =
-            new SdpSocketChannel(provider(), policy, Jdk.provider().openSocketChannel());
-        client.adopt(stream);
-        yield client;
+        try {
+          SdpSocketChannel client =
+              new SdpSocketChannel(provider(), policy, Jdk.provider().openSocketChannel());
+          client.adopt(stream);
+          yield client;
+        } catch (IOException outOfDescriptors) {
+          arrival.discard();
+          throw outOfDescriptors;
+        }
       }
     };
   }

@@ -22,6 +22,7 @@ import java.net.SocketTimeoutException;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.AlreadyConnectedException;
+import java.nio.channels.AsynchronousCloseException;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ConnectionPendingException;
@@ -44,6 +45,11 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
   private final Buffers buffers = new Buffers();
   private final Readiness readiness = new Readiness();
   private final ReentrantLock connecting = new ReentrantLock();
+
+  // Each keeps another thread's bytes out from between the buffers of one call.
+  private final ReentrantLock reading = new ReentrantLock();
+  private final ReentrantLock writing = new ReentrantLock();
+
   private volatile @Nullable Dialing dialing;
   private volatile @Nullable SdpStream stream;
   private volatile boolean outputShut;
@@ -94,6 +100,11 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
       Dialing attempt = new Dialing(policy, buffers, bound, remote, () -> tcp.connect(address));
       dialing = attempt;
       readiness.follow(attempt, OP_CONNECT);
+      if (!isOpen()) {
+        // A close that came before the attempt was stored has not seen it.
+        attempt.abandon();
+        throw new AsynchronousCloseException();
+      }
       return isBlocking() && finish(attempt, Pollable.timeoutNs(timeoutMs));
     } finally {
       connecting.unlock();
@@ -126,23 +137,33 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
     if (connected() == null) {
       return overTcp(() -> tcp.read(targets, offset, length));
     }
-    long total = 0;
-    for (int i = offset; i < offset + length; i++) {
-      int count = read(targets[i], isBlocking() && total == 0, Pollable.FOREVER);
-      if (count < 0) {
-        return total == 0 ? -1 : total;
+    reading.lock();
+    try {
+      long total = 0;
+      for (int i = offset; i < offset + length; i++) {
+        int count = readAlone(targets[i], isBlocking() && total == 0, Pollable.FOREVER);
+        if (count < 0) {
+          return total == 0 ? -1 : total;
+        }
+        total += count;
+        if (targets[i].hasRemaining()) {
+          break;
+        }
       }
-      total += count;
-      if (targets[i].hasRemaining()) {
-        break;
-      }
+      return total;
+    } finally {
+      reading.unlock();
     }
-    return total;
   }
 
   @Override
   public int write(ByteBuffer source) throws IOException {
-    return write(source, false);
+    writing.lock();
+    try {
+      return write(source, false);
+    } finally {
+      writing.unlock();
+    }
   }
 
   @Override
@@ -151,17 +172,31 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
     if (connected() == null) {
       return overTcp(() -> tcp.write(sources, offset, length));
     }
-    long total = 0;
-    for (int i = offset; i < offset + length; i++) {
-      total += write(sources[i], i + 1 < offset + length);
-      if (sources[i].hasRemaining()) {
-        break;
+    writing.lock();
+    try {
+      long total = 0;
+      for (int i = offset; i < offset + length; i++) {
+        total += write(sources[i], i + 1 < offset + length);
+        if (sources[i].hasRemaining()) {
+          break;
+        }
       }
+      return total;
+    } finally {
+      writing.unlock();
     }
-    return total;
   }
 
   int read(ByteBuffer target, boolean waits, long timeoutNs) throws IOException {
+    reading.lock();
+    try {
+      return readAlone(target, waits, timeoutNs);
+    } finally {
+      reading.unlock();
+    }
+  }
+
+  private int readAlone(ByteBuffer target, boolean waits, long timeoutNs) throws IOException {
     SdpStream sdp = connected();
     if (sdp == null) {
       return overTcp(() -> tcp.read(target));
