@@ -16,6 +16,11 @@ abstract class CompletionSource {
   /** Takes in a completion in C, of the request at this position. */
   abstract void complete(long position, long completion);
 
+  /** Takes a completion straight to the batch, if it is the usual kind. Returns whether it was. */
+  boolean pass(long position, long completion, CompletionBatch batch) {
+    return false;
+  }
+
   /** Hands over what is finished, in order, and returns whether that was all of it. */
   abstract boolean deliver(CompletionBatch batch);
 

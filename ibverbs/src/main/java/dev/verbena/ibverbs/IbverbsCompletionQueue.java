@@ -156,19 +156,31 @@ final class IbverbsCompletionQueue extends AbstractCompletionQueue {
   /** Takes a chunk from the card, delivers it if there is a batch, and returns its size. */
   private int take(@Nullable CompletionBatch batch) {
     int count = cq == 0 ? 0 : ops.poll(cq, CHUNK, chunkAddress);
-    for (int i = 0; i < count; i++) {
-      long completion = chunkAddress + (long) i * IbvWc.SIZE;
-      QueuePair queuePair = queuePairs.get(Memory.getInt(completion + IbvWc.QP_NUM));
-      if (queuePair != null) {
-        long workId = Memory.getLong(completion + IbvWc.WR_ID);
-        CompletionSource source = queuePair.sourceOf(workId);
-        source.complete(WorkId.position(workId), completion);
-        if (batch == null || !source.deliver(batch)) {
-          enlist(source);
-        }
+    if (count == 1) {
+      // A loop's set-up costs as much as a completion.
+      file(chunkAddress, batch);
+    } else {
+      for (int i = 0; i < count; i++) {
+        file(chunkAddress + (long) i * IbvWc.SIZE, batch);
       }
     }
     return count;
+  }
+
+  private void file(long completion, @Nullable CompletionBatch batch) {
+    QueuePair queuePair = queuePairs.get(Memory.getInt(completion + IbvWc.QP_NUM));
+    if (queuePair == null) {
+      return;
+    }
+    long workId = Memory.getLong(completion + IbvWc.WR_ID);
+    long position = WorkId.position(workId);
+    CompletionSource source = queuePair.sourceOf(workId);
+    if (batch == null || !source.pass(position, completion, batch)) {
+      source.complete(position, completion);
+      if (batch == null || !source.deliver(batch)) {
+        enlist(source);
+      }
+    }
   }
 
   /** Gives each source one turn. Those with more go to the back, so that none is starved. */

@@ -25,6 +25,10 @@ final class Ledger extends CompletionSource {
   private long posted;
   private long settled;
   private long retired;
+
+  /** No record from this position on is done. It is ahead of the settled ones only out of order. */
+  private long doneBefore;
+
   private boolean failed;
   private boolean abandoned;
 
@@ -65,6 +69,7 @@ final class Ledger extends CompletionSource {
       abandon();
     } else if (status != Status.FLUSHED) {
       records.settle(slot(posted - 1), status);
+      doneBefore = posted;
       advance(posted);
     }
   }
@@ -86,7 +91,23 @@ final class Ledger extends CompletionSource {
       }
     }
     records.settle(slot(position), completion, owner);
+    doneBefore = Math.max(doneBefore, position + 1);
     advance(end);
+  }
+
+  /** The usual completion is a success of the oldest request, with nothing before it to deliver. */
+  @Override
+  boolean pass(long position, long completion, CompletionBatch batch) {
+    if (position != retired
+        || position < doneBefore
+        || failed
+        || position >= (long) POSTED.getAcquire(this)
+        || !records.pass(slot(position), completion, owner, batch)) {
+      return false;
+    }
+    SETTLED.setRelease(this, position + 1);
+    RETIRED.setRelease(this, position + 1);
+    return true;
   }
 
   @Override
@@ -108,6 +129,7 @@ final class Ledger extends CompletionSource {
   void abandon() {
     abandoned = true;
     long end = (long) POSTED.getAcquire(this);
+    doneBefore = end;
     for (long position = settled; position < end; position++) {
       if (!records.isDone(slot(position))) {
         records.settle(slot(position), Status.FLUSHED);

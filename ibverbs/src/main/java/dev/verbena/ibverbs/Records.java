@@ -117,6 +117,23 @@ final class Records {
     return true;
   }
 
+  /** Settles and delivers a record in one step, unless it failed or the batch is full. */
+  boolean pass(int slot, long completion, Lifetime owner, CompletionBatch batch) {
+    if (Memory.getInt(completion + IbvWc.STATUS) != IBV_WC_SUCCESS || batch.room() == 0) {
+      return false;
+    }
+    Operation operation = operation(slot);
+    if (operation == Operation.RECEIVE) {
+      received(slot, completion, owner.carriesDatagrams());
+      return deliver(slot, owner, batch);
+    }
+    if (!isSilent(slot)) {
+      batch.add(
+          owner.user(), words[3 * slot], operation, Status.SUCCESS, words[3 * slot + 1], 0, 0);
+    }
+    return true;
+  }
+
   private Status status(int slot) {
     return STATUSES[(int) (words[3 * slot + 2] >>> STATUS_SHIFT) & 0xff];
   }

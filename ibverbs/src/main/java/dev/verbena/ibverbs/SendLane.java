@@ -16,7 +16,6 @@ import static dev.verbena.ibverbs.Constants.IBV_WR_SEND_WITH_INV;
 import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.Operation;
 import dev.verbena.core.Status;
-import dev.verbena.core.spi.Pieces;
 import dev.verbena.core.spi.SendRequest;
 import dev.verbena.core.spi.Target;
 import dev.verbena.ibverbs.Structs.IbvSendWr;
@@ -159,11 +158,8 @@ final class SendLane extends Lane {
 
   /** Finds the faults that cards disagree on, or that one could miss once a key is reused. */
   private static Status faultOf(SendRequest request) {
-    Pieces pieces = request.pieces();
-    for (int i = 0; i < pieces.count(); i++) {
-      if (pieces.region(i).isClosed()) {
-        return Status.LOCAL_PROTECTION_ERROR;
-      }
+    if (request.pieces().anyClosed()) {
+      return Status.LOCAL_PROTECTION_ERROR;
     }
     boolean atomic =
         request.operation() == Operation.COMPARE_AND_SWAP

@@ -16,7 +16,9 @@ import java.lang.foreign.MemorySegment;
 final class WorkList {
   private static final int CACHE_LINE = 64;
 
+  @SuppressWarnings({"UnusedVariable", "FieldCanBeLocal"}) // It keeps the memory alive.
   private final MemorySegment memory;
+
   private final long first;
   private final int headerBytes;
   private final int inlineOffset;
@@ -55,18 +57,27 @@ final class WorkList {
 
   /** Returns where the provider writes which request it refused. */
   long refusedOut() {
-    return memory.address();
+    return first - CACHE_LINE;
   }
 
   void putPieces(Pieces pieces) {
+    long total = pieces.total();
+    if (pieces.count() == 1 && total != 0 && total <= maxMessage) {
+      putPiece(0, pieces, 0, total);
+      Memory.putInt(next + IbvRecvWr.NUM_SGE, 1);
+    } else {
+      putAnyPieces(pieces);
+    }
+  }
+
+  private void putAnyPieces(Pieces pieces) {
     int count = 0;
     long room = maxMessage;
     for (int i = 0; i < pieces.count(); i++) {
       // A receive can be larger than C's 32 bits, and some cards read a length of 0 as 2 GiB.
       long length = Math.min(pieces.length(i), room);
       if (length != 0) {
-        IbverbsRegion region = (IbverbsRegion) pieces.region(i);
-        putPiece(count++, region.cardAddress() + pieces.offset(i), length, region.localKey());
+        putPiece(count++, pieces, i, length);
         room -= length;
       }
     }
@@ -100,6 +111,11 @@ final class WorkList {
       Memory.putLong(last() + IbvRecvWr.NEXT, next);
       next = first;
     }
+  }
+
+  private void putPiece(int index, Pieces pieces, int from, long length) {
+    IbverbsRegion region = (IbverbsRegion) pieces.region(from);
+    putPiece(index, region.cardAddress() + pieces.offset(from), length, region.localKey());
   }
 
   private void putPiece(int index, long address, long length, int key) {

@@ -120,4 +120,17 @@ public final class Pieces {
         "%d bytes at offset %d are outside the region of %d bytes"
             .formatted(length, offset, region.size()));
   }
+
+  /** Returns whether any piece's region has been closed. */
+  public boolean anyClosed() {
+    if (count == 1) {
+      return region(0).isClosed();
+    }
+    for (int i = 0; i < count; i++) {
+      if (region(i).isClosed()) {
+        return true;
+      }
+    }
+    return false;
+  }
 }
