@@ -245,7 +245,7 @@ abstract class Driver {
   }
 
   /** A poll: runs the protocol and takes completions. Returns whether to visit the feed again. */
-  final boolean visit(Feed feed, CompletionBatch batch, int patience) {
+  final boolean visit(Feed feed, CompletionBatch batch, long patienceNs) {
     gather();
     visits.setOpaque(visits.getPlain() + 1);
     lock.lock();
@@ -257,7 +257,7 @@ abstract class Driver {
       if (feed.hasCompletions()) {
         feed.harvest(batch);
       } else if (!worked) {
-        return stayIdle(feed, patience);
+        return stayIdle(feed, patienceNs);
       }
       feed.idleVisits = 0;
       return true;
@@ -380,8 +380,8 @@ abstract class Driver {
     }
   }
 
-  private boolean stayIdle(Feed feed, int patience) {
-    if (stage == RUNNING && (patience == Integer.MAX_VALUE || ++feed.idleVisits < patience)) {
+  private boolean stayIdle(Feed feed, long patienceNs) {
+    if (stage == RUNNING && (patienceNs == Feed.FOR_EVER || feed.mayIdle(patienceNs))) {
       return true;
     }
     dropOut(feed);

@@ -16,6 +16,10 @@ final class Feed {
   /** Every poll visits the feed, so it need not announce anything. */
   static final int POLLED = 2;
 
+  static final long FOR_EVER = Long.MAX_VALUE;
+
+  private static final int VISITS_PER_CLOCK_READ = 256;
+
   final Driver driver;
   final SoftCompletionQueue queue;
   private final AbstractQueuePair owner;
@@ -25,6 +29,7 @@ final class Feed {
   // Guarded by the driver's lock.
   int place = AWAY;
   int idleVisits;
+  private long idleSinceNs;
 
   Feed(
       Driver driver,
@@ -51,6 +56,18 @@ final class Feed {
     if (receives != null && receives.hasCompletions()) {
       receives.harvest(owner, batch);
     }
+  }
+
+  /** Counts a visit that found nothing to do, and returns whether to go on visiting. */
+  boolean mayIdle(long patienceNs) {
+    if (++idleVisits % VISITS_PER_CLOCK_READ != 0) {
+      return true;
+    }
+    long nowNs = System.nanoTime();
+    if (idleVisits == VISITS_PER_CLOCK_READ) {
+      idleSinceNs = nowNs;
+    }
+    return nowNs - idleSinceNs < patienceNs;
   }
 
   /** Asks to be visited by the next poll. */

@@ -19,11 +19,11 @@ final class SoftCompletionQueue extends AbstractCompletionQueue {
   private static final int SOLICITED = 1;
   private static final int ANY = 2;
 
-  // Visits in a row with nothing to do after which a connection drops out. One that has dropped
-  // out pays a wake-up for its next message, so a few are kept much longer than a crowd.
+  // How long a connection with nothing to do stays. One that has dropped out pays a wake-up for its
+  // next message, so a few are kept much longer than a crowd. It is a time, as a visit may cost a
+  // system call.
   private static final int CROWD = 16;
-  private static final int PATIENCE_IN_CROWD = 1 << 8;
-  private static final int PATIENCE = 1 << 18;
+  private static final long PATIENCE_NS = 10_000_000;
 
   private final AtomicInteger alarm = new AtomicInteger(UNARMED);
   private final Queue<Feed> queued = new ArrayDeque<>();
@@ -46,7 +46,7 @@ final class SoftCompletionQueue extends AbstractCompletionQueue {
     if (alarm.get() != UNARMED) {
       dismissAll(batch);
     } else if (activeCount == 1) {
-      if (!active[0].driver.visit(active[0], batch, Integer.MAX_VALUE)) {
+      if (!active[0].driver.visit(active[0], batch, Feed.FOR_EVER)) {
         remove(0);
       }
     } else {
@@ -94,13 +94,13 @@ final class SoftCompletionQueue extends AbstractCompletionQueue {
 
   /** Starts where the last poll stopped, so that one busy connection cannot starve the others. */
   private void visitInTurn(CompletionBatch batch) {
-    int patience = activeCount > CROWD ? PATIENCE_IN_CROWD : PATIENCE;
+    long patienceNs = activeCount > CROWD ? 0 : PATIENCE_NS;
     int index = cursor;
     for (int left = activeCount; left > 0 && batch.room() > 0; left--) {
       // Going down, a removal moves no feed that is next in turn.
       index = index > 0 && index <= activeCount ? index - 1 : activeCount - 1;
       Feed feed = active[index];
-      if (!feed.driver.visit(feed, batch, patience)) {
+      if (!feed.driver.visit(feed, batch, patienceNs)) {
         remove(index);
       }
     }

@@ -77,7 +77,7 @@ final class Lane implements Consumer<Completion> {
     }
     if (completions.poll(this) > 0) {
       emptyPolls = 0;
-    } else if (++emptyPolls % Spin.POLLS_PER_CLOCK_READ == 0 || spinNs == 0) {
+    } else if (spin.isTurnOver(++emptyPolls) || spinNs == 0) {
       considerSleep();
     } else {
       Thread.onSpinWait();

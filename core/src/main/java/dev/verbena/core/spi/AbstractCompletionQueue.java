@@ -126,8 +126,7 @@ public abstract class AbstractCompletionQueue extends Resource implements Comple
 
   private boolean spinThenSleep(long timeoutNs) throws InterruptedException {
     long start = System.nanoTime();
-    long spinNs = Math.min(Spin.WAKE_UP_NS, timeoutNs);
-    for (int round = 1; spin.again(round, start, spinNs); round++) {
+    for (int round = 1; spin.again(round, start, Spin.WAKE_UP_NS, timeoutNs); round++) {
       if (hasCompletions()) {
         return true;
       }

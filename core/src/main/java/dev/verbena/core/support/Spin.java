@@ -14,24 +14,43 @@ public final class Spin {
   /** So many that a quick answer is in before the clock is ever read. */
   public static final int POLLS_PER_CLOCK_READ = 32;
 
+  /** A yield that takes longer has let another thread run. */
+  private static final long SHORT_YIELD_NS = 3_000;
+
   private static final long LONG_YIELD_NS = 1_000_000;
   private static final int SKIPS_AFTER_LONG_YIELD = 256;
 
   private int yieldsToSkip;
+  private boolean crowded;
 
   /** Starts with no memory of earlier yields. */
   public Spin() {}
 
-  /** Pauses before a poll, and returns whether to make it. Rounds count from 1. */
-  public boolean again(int round, long startNs, long limitNs) {
-    if (round % POLLS_PER_CLOCK_READ != 0) {
+  /**
+   * Pauses before a poll, and returns whether to make it. Where threads take turns at a core, each
+   * turn has one poll, and the first few are made however long the others took.
+   *
+   * @param round counts from 1
+   * @param spinNs how long to go on; 0 for not at all
+   */
+  public boolean again(int round, long startNs, long spinNs, long timeoutNs) {
+    if (spinNs == 0 || timeoutNs <= 0) {
+      return false;
+    } else if (!isTurnOver(round)) {
       Thread.onSpinWait();
-      return limitNs > 0;
-    } else if (System.nanoTime() - startNs >= limitNs) {
+      return true;
+    }
+    long elapsedNs = System.nanoTime() - startNs;
+    if (elapsedNs >= timeoutNs || (elapsedNs >= spinNs && round >= POLLS_PER_CLOCK_READ)) {
       return false;
     }
     letOthersRun();
     return true;
+  }
+
+  /** Returns whether it is time, after so many polls, to read the clock and let others run. */
+  public boolean isTurnOver(long polls) {
+    return crowded || polls % POLLS_PER_CLOCK_READ == 0;
   }
 
   /**
@@ -48,6 +67,8 @@ public final class Spin {
     }
     long before = System.nanoTime();
     Thread.yield();
-    yieldsToSkip = System.nanoTime() - before > LONG_YIELD_NS ? SKIPS_AFTER_LONG_YIELD : 0;
+    long tookNs = System.nanoTime() - before;
+    yieldsToSkip = tookNs > LONG_YIELD_NS ? SKIPS_AFTER_LONG_YIELD : 0;
+    crowded = tookNs > SHORT_YIELD_NS && tookNs <= LONG_YIELD_NS;
   }
 }

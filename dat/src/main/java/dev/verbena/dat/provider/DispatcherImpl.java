@@ -88,7 +88,7 @@ final class DispatcherImpl extends Node implements EventDispatcher {
       }
       start = System.nanoTime();
       timeoutNs = TimeUnit.NANOSECONDS.convert(timeout);
-      if (spin(start, Math.min(Spin.WAKE_UP_NS, timeoutNs), threshold, into)) {
+      if (spin(start, timeoutNs, threshold, into)) {
         return true;
       }
       sleeper = Thread.currentThread();
@@ -279,8 +279,8 @@ final class DispatcherImpl extends Node implements EventDispatcher {
     return (threshold == 1 || events.fetchAhead(threshold) >= threshold) && events.next(into);
   }
 
-  private boolean spin(long start, long spinNs, int threshold, EventSlot into) {
-    for (int round = 1; spin.again(round, start, spinNs); round++) {
+  private boolean spin(long start, long timeoutNs, int threshold, EventSlot into) {
+    for (int round = 1; spin.again(round, start, Spin.WAKE_UP_NS, timeoutNs); round++) {
       if (take(threshold, into)) {
         return true;
       }

@@ -49,7 +49,7 @@ final class NotifierImpl extends Node implements NotificationObject {
           return found;
         } else if (sleepy && !woken) {
           LockSupport.parkNanos(this, timeoutNs - elapsedNs);
-        } else if (round % Spin.POLLS_PER_CLOCK_READ == 0) {
+        } else if (spin.isTurnOver(round)) {
           spin.letOthersRun();
         }
       }

@@ -134,7 +134,7 @@ public final class Pump {
       node.carrier().wake();
     }
     for (int round = 1; !ready.getAsBoolean(); round++) {
-      if (round % Spin.POLLS_PER_CLOCK_READ == 0) {
+      if (spin.isTurnOver(round)) {
         if (System.nanoTime() - start >= spinNs) {
           attended = false;
           handedOver = true;
@@ -144,9 +144,8 @@ public final class Pump {
         unlock();
         spin.letOthersRun();
         lock();
-      } else {
-        poll();
       }
+      poll();
     }
     return true;
   }

@@ -139,9 +139,8 @@ final class SdpSelector extends AbstractSelector {
 
   private void await(long timeoutNs) throws IOException {
     long start = System.nanoTime();
-    long spinNs = Pollable.spinNs(timeoutNs);
     for (int round = 1;
-        !isOver() && !roster.isEmpty() && spin.again(round, start, spinNs);
+        !isOver() && !roster.isEmpty() && spin.again(round, start, Pollable.SPIN_NS, timeoutNs);
         round++) {
       look(round);
     }

@@ -15,7 +15,8 @@ public abstract class Pollable {
   /** The timeout that never runs out. */
   public static final long FOREVER = Long.MAX_VALUE;
 
-  private static final long SPIN_NS =
+  /** How long a waiting thread polls before it sleeps. */
+  public static final long SPIN_NS =
       1000 * Long.getLong("verbena.sdp.spinMicros", Spin.WAKE_UP_NS / 1000);
 
   private final Spin spin = new Spin();
@@ -26,11 +27,6 @@ public abstract class Pollable {
   /** Converts a socket's timeout, where 0 is none. */
   public static long timeoutNs(int millis) {
     return millis == 0 ? FOREVER : TimeUnit.MILLISECONDS.toNanos(millis);
-  }
-
-  /** Returns how much of a wait is spent polling. */
-  public static long spinNs(long timeoutNs) {
-    return Math.min(SPIN_NS, timeoutNs);
   }
 
   /** Does the work that is waiting, and returns those of the events that hold. */
@@ -81,8 +77,7 @@ public abstract class Pollable {
   public final boolean await(int events, long timeoutNs) throws InterruptedIOException {
     long start = System.nanoTime();
     if (rewardsSpinning()) {
-      long spinNs = spinNs(timeoutNs);
-      for (int round = 1; spin.again(round, start, spinNs); round++) {
+      for (int round = 1; spin.again(round, start, SPIN_NS, timeoutNs); round++) {
         if (poll(events) != 0) {
           return true;
         }
