@@ -42,7 +42,7 @@ final class RoceConnection extends SoftConnection implements Endpoint {
   private boolean polled;
   private long burstNs;
 
-  /** Whether packets came since the last {@link #progress}. */
+  /** Whether work came since the last {@link #progress}. */
   private boolean heard;
 
   RoceConnection(RoceDevice device, ConnectionSetup setup) {
@@ -121,8 +121,7 @@ final class RoceConnection extends SoftConnection implements Endpoint {
     if (!isRunning() || !from.isSameHost(peer) || lease.port().replyPort(from) != peer.port()) {
       return false;
     }
-    heard = true;
-    link.receive(packet, burstNs);
+    heard |= link.receive(packet, burstNs);
     return true;
   }
 
@@ -132,7 +131,7 @@ final class RoceConnection extends SoftConnection implements Endpoint {
       if (isRunning()) {
         link.answer(burstNs, polled);
         // More one-sided work is likely, and the progress thread finds it sooner by spinning.
-        if (!polled && !sends().hasCompletions() && !receives().hasCompletions()) {
+        if (heard && !polled && !sends().hasCompletions() && !receives().hasCompletions()) {
           wake();
         }
       }

@@ -54,15 +54,20 @@ public final class Link {
     return (int) Math.min(most, connection.options().readsInFlight());
   }
 
-  /** Takes a packet of the reliable service. What it calls for is sent by {@link #answer}. */
-  public void receive(Packet packet, long nowNs) {
+  /**
+   * Takes a packet of the reliable service. What it calls for is sent by {@link #answer}.
+   *
+   * @return false for a probe or its answer, which do not make an idle connection a busy one
+   */
+  public boolean receive(Packet packet, long nowNs) {
     hear(nowNs);
     if (packet.has(Opcode.RESPONSE)) {
+      boolean awaited = !requester.isIdle();
       requester.receive(packet, nowNs);
-    } else {
-      askedNs = nowNs;
-      responder.receive(packet);
+      return awaited;
     }
+    askedNs = nowNs;
+    return responder.receive(packet);
   }
 
   /**
@@ -147,8 +152,13 @@ public final class Link {
 
   private void hear(long nowNs) {
     heardNs = nowNs;
-    probeDueNs = nowNs + probeIntervalNs;
+    planProbe(nowNs);
     probes = 0;
+  }
+
+  /** The time is rounded up, so that a crowd of idle connections probes in a few wake-ups. */
+  private void planProbe(long nowNs) {
+    probeDueNs = (nowNs + probeIntervalNs) | (Long.highestOneBit(probeIntervalNs / 32 + 1) - 1);
   }
 
   /** Requests go first: an acknowledgement is shorter, and so can end their train of packets. */
@@ -167,7 +177,7 @@ public final class Link {
       String silence = "it has not answered for " + (nowNs - heardNs) / 1_000_000 + " ms";
       connection.terminate(Failures.peerLost(connection.remoteAddress(), silence));
     } else {
-      probeDueNs = nowNs + probeIntervalNs;
+      planProbe(nowNs);
       requester.sendProbe();
     }
   }

@@ -79,10 +79,11 @@ final class Responder {
     return (int) (syndrome == Syndrome.ACK ? expected - 1 : expected) & Packet.MASK_24;
   }
 
-  void receive(Packet packet) {
+  /** Returns false for a packet that asks for no more than an acknowledgement of old ones. */
+  boolean receive(Packet packet) {
     long sequence = Terms.widen(packet.sequence(), expected);
     if (refusal != null) {
-      return;
+      return true;
     } else if (sequence == expected) {
       pastGap = Link.NEVER;
       syndrome = Syndrome.ACK;
@@ -93,12 +94,14 @@ final class Responder {
       }
     } else if (sequence < expected) {
       repeat(packet, sequence);
+      return !packet.has(Opcode.PAYLOAD);
     } else {
       if (sequence < pastGap && !starved) {
         owe(Syndrome.SEQUENCE_ERROR);
       }
       pastGap = sequence;
     }
+    return true;
   }
 
   /** Calls a waiting sender back once a receive has been posted. */
