@@ -64,7 +64,7 @@ public final class Lab {
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
             // The guest's processor is emulated: these halve the time that a JVM takes there.
             "-XX:TieredStopAtLevel=1",
-"-XX:CompileThresholdScaling=20",
+            "-XX:CompileThresholdScaling=20",
             "-XX:+UseSerialGC",
             "-XX:-UsePerfData",
             "--enable-native-access=ALL-UNNAMED",
