@@ -113,7 +113,8 @@
           <version>3.5.4</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+            <!-- Limits are tried under a memory cap. -->
+            <argLine>--enable-native-access=ALL-UNNAMED -Xmx128m -XX:MaxDirectMemorySize=512m</argLine>
             <forkedProcessTimeoutInSeconds>1200</forkedProcessTimeoutInSeconds>
             <systemPropertyVariables>
               <junit.jupiter.execution.timeout.default>120s</junit.jupiter.execution.timeout.default>

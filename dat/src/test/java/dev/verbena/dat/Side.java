@@ -49,7 +49,9 @@ public final class Side implements AutoCloseable {
       assertEquals(1, request.privateData()[0]);
       request.accept(server.endpoint, new byte[] {2});
       assertEquals(2, news(EventNumber.CONNECTION_ESTABLISHED).privateData()[0]);
-      server.news(EventNumber.CONNECTION_ESTABLISHED);
+      assertTrue(endpoint.localAddress().isPresent());
+server.news(EventNumber.CONNECTION_ESTABLISHED);
+assertTrue(server.endpoint.localAddress().isPresent());
     }
   }
 

@@ -24,6 +24,8 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.AutoClose;
@@ -43,6 +45,26 @@ final class StrangersTest {
     try (Socket client = dial(listener)) {
       assertEquals(-1, client.getInputStream().read());
       assertTrue(listener.poll().isEmpty());
+    }
+  }
+
+  @Test
+  void oneSilentClientTooManyDropsTheOldestAndShutsNobodyOut() throws Exception {
+    Listener listener =
+        device.listen(
+            ANY_PORT, ListenOptions.defaults().backlog(2048).handshakeTimeout(Duration.ofHours(1)));
+    List<Socket> silent = new ArrayList<>();
+    try {
+      while (silent.size() <= 1024) {
+        silent.add(dial(listener));
+      }
+      assertEquals(-1, silent.getFirst().getInputStream().read());
+      Connection accepted = accept(listener, silent.get(1), ConnectionOptions.defaults());
+      assertEquals(silent.get(1).getLocalPort(), accepted.remoteAddress().getPort());
+    } finally {
+      for (Socket each : silent) {
+        each.close();
+      }
     }
   }
 

@@ -84,9 +84,12 @@ public final class EndpointImpl extends Node implements Endpoint {
 
   @Override
   public Optional<InetSocketAddress> localAddress() {
-    return Optional.ofNullable(link)
-        .filter(known -> known.announced)
-        .map(known -> known.connection.localAddress());
+    // The event that announces it can be dequeued before the lock is left.
+    synchronized (lock) {
+      return Optional.ofNullable(link)
+          .filter(known -> known.announced)
+          .map(known -> known.connection.localAddress());
+    }
   }
 
   @Override

@@ -8,7 +8,8 @@ import java.util.function.Supplier;
 
 /** A queue of reused objects, which allocates only to grow. Its user bounds it. */
 final class Ring<T> {
-  private static final int FIRST_CAPACITY = 8;
+
+  private static final int LARGE = 1024;
 
   private final Supplier<T> factory;
   private final List<T> cells = new ArrayList<>();
@@ -31,12 +32,18 @@ final class Ring<T> {
     return cells.get(cell(index));
   }
 
+  /** Returns how many elements it has room for. */
+  int made() {
+    return cells.size();
+  }
+
   /** Returns the new last element, with whatever it held before. */
   T add() {
     if (size == cells.size()) {
       Collections.rotate(cells, -head);
       head = 0;
-      while (cells.size() < Math.max(FIRST_CAPACITY, 2 * size)) {
+      // A peer may fill it, so a large one is not doubled.
+      for (int more = size < LARGE ? Math.max(1, size) : size / 8; more > 0; more--) {
         cells.add(factory.get());
       }
     }
@@ -60,6 +67,7 @@ final class Ring<T> {
   }
 
   private int cell(int index) {
-    return (head + index) & (cells.size() - 1);
+    int cell = head + index;
+    return cell < cells.size() ? cell : cell - cells.size();
   }
 }

@@ -1,6 +1,7 @@
 package dev.verbena.rds.engine;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.verbena.core.RdmaException;
@@ -9,6 +10,8 @@ import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 public final class AssemblerTest {
   private static final class Quiet implements Ports.Host, Port.Owner, Link {
@@ -54,7 +57,7 @@ public final class AssemblerTest {
     byte[] stream = frames();
     for (int cut = 0; cut <= stream.length; cut++) {
       Port port = PORTS.bind(7, 1 << 20, QUIET);
-      Assembler assembler = assembler();
+      Assembler assembler = assembler(PORTS);
       ByteBuffer bytes = ByteBuffer.wrap(stream).limit(cut);
       assembler.stream(bytes);
       assembler.stream(bytes.limit(stream.length));
@@ -62,6 +65,36 @@ public final class AssemblerTest {
       assertEquals(0x1122334455667788L, port.read(ByteBuffer.allocate(0), false).cookie);
       assertEquals(20, port.read(ByteBuffer.allocate(0), false).length);
     }
+  }
+
+  /** The tests' heap is capped, so this fails if the queue takes much more than it holds. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1000, Header.MAX_LENGTH})
+  void aSenderThatIgnoresCongestionIsStoppedUntilThePortIsRead(int length) {
+    Ports ports = new Ports(QUIET);
+    Port port = ports.bind(7, 1 << 20, QUIET);
+    Assembler assembler = assembler(ports);
+    ByteBuffer frame = ByteBuffer.allocate(Header.BYTES + length);
+    Header header = new Header();
+    long sequence = 0;
+    do {
+      header.set(++sequence, length, 5, 7, 0);
+      header.write(frame.clear(), 0, 0);
+    } while (assembler.stream(frame));
+    assertEquals((65 << 20) / (length + Port.OVERHEAD) + 1, port.messages());
+    port.read(ByteBuffer.allocate(0), false);
+    assertTrue(assembler.stream(frame));
+    assertEquals(0, frame.remaining());
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {Header.MAX_LENGTH + 1, Integer.MAX_VALUE, -1})
+  void aLengthPastTheLimitIsRefusedAtTheHeader(int length) {
+    ByteBuffer frame = ByteBuffer.wrap(frames(), 0, Header.BYTES);
+    frame.putInt(16, length).putShort(30, (short) 0);
+    String refusal =
+        assertThrows(RdmaException.class, () -> assembler(PORTS).stream(frame)).getMessage();
+    assertTrue(refusal.contains(Integer.toUnsignedString(length)), refusal);
   }
 
   @Test
@@ -78,9 +111,9 @@ public final class AssemblerTest {
     Port port = PORTS.bind(7, 1 << 20, QUIET);
     try {
       if (input.length % 2 == 0) {
-        assembler().stream(ByteBuffer.wrap(input));
+        assembler(PORTS).stream(ByteBuffer.wrap(input));
       } else {
-        Assembler assembler = assembler();
+        Assembler assembler = assembler(PORTS);
         for (int at = 0; at < input.length; at += 58) {
           assembler.fragment(ByteBuffer.wrap(input), at, Math.min(58, input.length - at));
         }
@@ -91,8 +124,8 @@ public final class AssemblerTest {
     assertTrue(port.queuedBytes() - (long) port.messages() * Port.OVERHEAD <= input.length);
   }
 
-  private static Assembler assembler() {
-    Session session = new Session(PORTS, InetAddress.getLoopbackAddress(), 1 << 20, 1, 1);
+  private static Assembler assembler(Ports ports) {
+    Session session = new Session(ports, InetAddress.getLoopbackAddress(), 1 << 20, 1, 1);
     session.linkUp(QUIET);
     return new Assembler(session);
   }
