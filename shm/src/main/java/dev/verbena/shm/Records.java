@@ -83,6 +83,10 @@ final class Records {
     return (int) header & 0xff;
   }
 
+  static boolean isPlainSend(long header) {
+    return (header & 0xffff) == SEND && bodyLength(header) <= MAX_SEND;
+  }
+
   static int flags(long header) {
     return (int) header >>> 8 & FLAGS;
   }

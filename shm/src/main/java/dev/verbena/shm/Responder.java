@@ -5,8 +5,10 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.verbena.core.Access;
 import dev.verbena.core.Status;
+import dev.verbena.core.spi.Pieces;
 import dev.verbena.core.spi.SendRequest;
 import dev.verbena.soft.Key;
+import dev.verbena.soft.OwnReceives;
 import dev.verbena.soft.ReceiveSlot;
 import dev.verbena.soft.Receives;
 import dev.verbena.soft.SoftDevice;
@@ -87,11 +89,10 @@ final class Responder {
     wasEmpty = false;
     starved = false;
     long start = head;
+    int left = most - receivePlain(most);
     // Anything but a small send ends the turn, so that the peer can reuse its room at once.
-    for (int left = most; run(header) && --left > 0; ) {
-      if (Records.bodyLength(header) > Records.MAX_SEND
-          || Records.kind(header) == Records.PULL
-          || (header = header()) == 0) {
+    for (; left > 0 && (header = header()) != 0 && run(header); left--) {
+      if (Records.bodyLength(header) > Records.MAX_SEND || Records.kind(header) == Records.PULL) {
         break;
       }
     }
@@ -104,6 +105,41 @@ final class Responder {
 
   private long header() {
     return peer.header(head, ringSize);
+  }
+
+  /**
+   * The common case in a loop of its own: small sends with no flags, each into one piece of an
+   * allocated region. Returns how many it ran, and leaves all else to {@link #run}.
+   */
+  private int receivePlain(int most) {
+    // A shared receive may be of another domain.
+    if (!(receives instanceof OwnReceives queue)) {
+      return 0;
+    }
+    long position = head;
+    int count = 0;
+    for (; count < most; count++) {
+      long header = peer.header(position, ringSize);
+      int index = (int) position & (ringSize - 1);
+      int length = Records.bodyLength(header);
+      int size = Records.size(Records.SEND, length);
+      ReceiveSlot receive =
+          Records.isPlainSend(header) && size <= ringSize - index ? connection.nextReceive() : null;
+      if (receive == null || !place(base + Lane.RING + index, length, receive.pieces())) {
+        break;
+      }
+      queue.succeed(receive, false, length, 0, 0);
+      position += size;
+    }
+    head = position;
+    return count;
+  }
+
+  private static boolean place(long record, int length, Pieces into) {
+    return into.count() == 1
+        && length <= into.total()
+        && into.region(0) instanceof ShmRegion region
+        && region.place(into.offset(0), record + Records.SEND_BODY, length);
   }
 
   /** Returns false if the record must be run again later. */

@@ -12,12 +12,14 @@ import java.lang.invoke.VarHandle;
 final class RingWriter {
   static final long NO_ROOM = -1;
 
+  private static final int LINE = 64;
   private static final VarHandle HEADER = JAVA_LONG.varHandle();
 
   private final long base;
   private final int size;
   private long tail;
   private long released;
+  private long owned;
 
   // The first header of a batch. Until it is written the reader stays off the lines being filled.
   private long heldHeader;
@@ -79,5 +81,19 @@ final class RingWriter {
   void publish() {
     HEADER.setRelease(Lane.ANYWHERE, base + heldAt, heldHeader);
     heldHeader = 0;
+    ownAhead();
+  }
+
+  /**
+   * Writes to the free cache lines that come next. The reader has had them since the last lap, and
+   * this takes them back while no message waits for that.
+   */
+  private void ownAhead() {
+    long end = Math.min(tail + 2 * LINE, released + size - LINE);
+    if (owned < end) {
+      for (owned = Math.max(owned, (tail + LINE) & -LINE); owned < end; owned += LINE) {
+        Lane.ANYWHERE.set(JAVA_LONG, base + Lane.RING + (owned & (size - 1)), 0);
+      }
+    }
   }
 }

@@ -6,6 +6,7 @@ import dev.verbena.linux.Descriptors;
 import dev.verbena.linux.MemoryFile;
 import dev.verbena.soft.SoftDomain;
 import dev.verbena.soft.SoftRegion;
+import dev.verbena.soft.Transfers;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.HashSet;
@@ -15,12 +16,14 @@ import java.util.Set;
 /** Allocated memory: a file of its own, which peers map once it is granted to them. */
 final class ShmRegion extends SoftRegion {
   private final int file;
+  private final long address;
   private final Set<ShmConnection> borrowers = new HashSet<>();
 
   private ShmRegion(
       SoftDomain domain, int file, MemorySegment memory, Arena arena, Set<Access> access) {
     super(domain, memory, arena, access);
     this.file = file;
+    address = memory.address();
   }
 
   static ShmRegion allocate(SoftDomain domain, long size, Set<Access> access) {
@@ -60,5 +63,18 @@ final class ShmRegion extends SoftRegion {
     }
     all.forEach(borrower -> borrower.revoke(this));
     Descriptors.close(file);
+  }
+
+  /**
+   * Copies a small message in from an address, or returns false if the region is closed. The range
+   * must have been checked, and the caller must hold the lock of a connection in the region's
+   * domain: a close waits for those before it frees the memory.
+   */
+  boolean place(long offset, long from, int length) {
+    if (isClosed()) {
+      return false;
+    }
+    Transfers.copy(Lane.ANYWHERE, from, Lane.ANYWHERE, address + offset, length);
+    return true;
   }
 }

@@ -63,7 +63,8 @@ public final class Transfers {
   }
 
   /** Copies bytes. One word moves as one store, so a thread that spins on it never sees half. */
-  static void copy(MemorySegment from, long at, MemorySegment to, long toOffset, long length) {
+  public static void copy(
+      MemorySegment from, long at, MemorySegment to, long toOffset, long length) {
     if (length == Long.BYTES) {
       to.set(JAVA_LONG_UNALIGNED, toOffset, from.get(JAVA_LONG_UNALIGNED, at));
     } else {
