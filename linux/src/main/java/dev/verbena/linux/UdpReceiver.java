@@ -26,14 +26,15 @@ public final class UdpReceiver extends UdpMessages {
     return data;
   }
 
-  /** Returns how many messages were waiting, or a negated error number. */
+  /** Takes some waiting messages, and returns how many, or a negated error number. */
   public int receive(int fd) {
-    return receive(fd, 0);
+    // After a silence one message is likely, and the kernel's look for a second would delay it.
+    return receive(fd, used > 0 ? capacity : 1, 0);
   }
 
   /** As {@link #receive}, for what came back by ICMP. The address is the one it was sent to. */
   public int receiveErrors(int fd) {
-    return receive(fd, MSG_ERRQUEUE);
+    return receive(fd, capacity, MSG_ERRQUEUE);
   }
 
   public int offset(int index) {
@@ -97,13 +98,13 @@ public final class UdpReceiver extends UdpMessages {
     return control(index, ipv6 ? UdpSocket.SOL_IPV6 : UdpSocket.SOL_IP, type) & 0xff;
   }
 
-  private int receive(int fd, int flags) {
+  private int receive(int fd, int most, int flags) {
     for (int i = 0; i < used; i++) {
       headers.set(JAVA_INT, header(i) + NAME_LENGTH, SocketName.BYTES);
       headers.set(JAVA_LONG, header(i) + CONTROL_LENGTH, CONTROL_BYTES);
     }
     try {
-      used = (int) Syscall.RECVMMSG.polling(fd, addressOf(0), capacity, flags);
+      used = (int) Syscall.RECVMMSG.polling(fd, addressOf(0), most, flags);
     } finally {
       Reference.reachabilityFence(this);
     }

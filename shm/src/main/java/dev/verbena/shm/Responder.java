@@ -8,7 +8,6 @@ import dev.verbena.core.Status;
 import dev.verbena.core.spi.Pieces;
 import dev.verbena.core.spi.SendRequest;
 import dev.verbena.soft.Key;
-import dev.verbena.soft.OwnReceives;
 import dev.verbena.soft.ReceiveSlot;
 import dev.verbena.soft.Receives;
 import dev.verbena.soft.SoftDevice;
@@ -112,10 +111,7 @@ final class Responder {
    * allocated region. Returns how many it ran, and leaves all else to {@link #run}.
    */
   private int receivePlain(int most) {
-    // A shared receive may be of another domain.
-    if (!(receives instanceof OwnReceives queue)) {
-      return 0;
-    }
+
     long position = head;
     int count = 0;
     for (; count < most; count++) {
@@ -128,7 +124,7 @@ final class Responder {
       if (receive == null || !place(base + Lane.RING + index, length, receive.pieces())) {
         break;
       }
-      queue.succeed(receive, false, length, 0, 0);
+      receives.succeed(receive, false, length, 0, 0);
       position += size;
     }
     head = position;

@@ -38,6 +38,9 @@ final class Requester {
   /** The request that {@link #next} belongs to. */
   private long cursor;
 
+  /** The peer has been asked to answer all packets before this. */
+  private long asked;
+
   private int fetchesOut;
   private int sinceAckRequest;
   private int notReadyCount;
@@ -63,6 +66,7 @@ final class Requester {
     acked = terms.firstOut();
     next = acked;
     unsent = acked;
+    asked = acked;
   }
 
   boolean isIdle() {
@@ -102,6 +106,11 @@ final class Requester {
   void expire(long nowNs) {
     if (pausedForReceiver) {
       resume(nowNs);
+    } else if (asked <= acked) {
+      // The peer owes no answer, so its silence is no sign of loss.
+      asked = unsent;
+      sendProbe();
+      timer.restart(nowNs);
     } else if (timer.backOff(nowNs)) {
       // One silence is more often a peer that was descheduled than a full network.
       if (timer.retries() > 1) {
@@ -167,6 +176,11 @@ final class Requester {
     return upTo - acked >= (probing ? 1 : window.size());
   }
 
+  /** An acknowledgement that nothing waits for would only slow the peer's reply. */
+  private boolean isAwaited(SendSlot request) {
+    return !request.has(SendRequest.UNSIGNALLED) || next < unsent || sends.isHalfFull();
+  }
+
   private boolean sendNext(int turn, long nowNs) {
     SendSlot request = sends.slot(cursor);
     if (cursor == sends.started()) {
@@ -176,7 +190,8 @@ final class Requester {
     long after = segmenter.after(request, next);
     boolean last = after == segmenter.end(request);
     boolean fetch = Segmenter.isFetch(request);
-    boolean wantsAck = last || fetch || ++sinceAckRequest >= turn || isFull(after);
+    boolean wantsAck =
+        (last && isAwaited(request)) || fetch || ++sinceAckRequest >= turn || isFull(after);
     if (!segmenter.send(request, next, wantsAck)) {
       stalled = true;
       if (cursor == sends.finished()) {
@@ -192,6 +207,7 @@ final class Requester {
       }
       if (wantsAck) {
         timer.time(next, nowNs);
+        asked = after;
       }
       fetchesOut += fetch ? 1 : 0;
       unsent = after;
