@@ -1,5 +1,6 @@
 package dev.verbena.rds.engine;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -33,6 +34,7 @@ public final class Ports {
 
   public Ports(Host host) {
     this.host = host;
+    encodedMap.append(ByteBuffer.allocate(CongestionMap.BYTES), 0, CongestionMap.BYTES);
   }
 
   public @Nullable Port find(int number) {

@@ -40,6 +40,10 @@ import org.jspecify.annotations.Nullable;
  * options and its bound port, and takes every call if it comes to TCP.
  */
 final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
+
+  /** In a blocking write of several buffers, one this small leaves with the next. */
+  private static final int MOST_JOINED = 4096;
+
   private final Policy policy;
   private final SocketChannel tcp;
   private final Buffers buffers = new Buffers();
@@ -174,9 +178,13 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
     }
     writing.lock();
     try {
+      int last = offset + length - 1;
+      while (last > offset && !sources[last].hasRemaining()) {
+        last--;
+      }
       long total = 0;
-      for (int i = offset; i < offset + length; i++) {
-        total += write(sources[i], i + 1 < offset + length);
+      for (int i = offset; i <= last; i++) {
+        total += write(sources[i], i < last);
         if (sources[i].hasRemaining()) {
           break;
         }
@@ -227,6 +235,9 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
     int count = source.remaining();
     begin();
     try {
+      if (more && count <= MOST_JOINED) {
+        sdp.tryWrite(source, true);
+      }
       sdp.write(source);
       return count;
     } finally {
