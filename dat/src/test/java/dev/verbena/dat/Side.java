@@ -50,8 +50,8 @@ public final class Side implements AutoCloseable {
       request.accept(server.endpoint, new byte[] {2});
       assertEquals(2, news(EventNumber.CONNECTION_ESTABLISHED).privateData()[0]);
       assertTrue(endpoint.localAddress().isPresent());
-server.news(EventNumber.CONNECTION_ESTABLISHED);
-assertTrue(server.endpoint.localAddress().isPresent());
+      server.news(EventNumber.CONNECTION_ESTABLISHED);
+      assertTrue(server.endpoint.localAddress().isPresent());
     }
   }
 
