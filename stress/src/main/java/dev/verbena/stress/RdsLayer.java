@@ -39,6 +39,7 @@ record RdsLayer(RdsNode node, InetSocketAddress address) implements Layer {
     ByteBuffer echo = ByteBuffer.allocate(Long.BYTES + MOST_BYTES);
     Envelope envelope = new Envelope();
     try (RdsSocket socket = node.bind(0)) {
+      awaitServer(socket, ~visit);
       for (ByteBuffer message : messages) {
         socket.send(message.duplicate(), address);
       }
@@ -55,6 +56,21 @@ record RdsLayer(RdsNode node, InetSocketAddress address) implements Layer {
           throw Worker.gaveUp();
         }
         Layer.check(message.equals(echo.flip()));
+      }
+    }
+  }
+
+  /**
+   * A node that has just started answers before its port is bound, and drops what is sent to it.
+   */
+  private void awaitServer(RdsSocket socket, long knock) throws InterruptedException {
+    ByteBuffer echo = ByteBuffer.allocate(Long.BYTES);
+    while (true) {
+      socket.trySend(ByteBuffer.allocate(Long.BYTES).putLong(0, knock), address);
+      while (socket.receive(echo.clear(), new Envelope(), Duration.ofMillis(200))) {
+        if (echo.getLong(0) == knock) {
+          return;
+        }
       }
     }
   }
