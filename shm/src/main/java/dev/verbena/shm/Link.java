@@ -32,6 +32,9 @@ final class Link {
 
   boolean progress() {
     boolean moved = responder.respond();
+    if (moved) {
+      requester.heardRequest();
+    }
     moved |= requester.transmit();
     if (moved) {
       doorbell.worked();

@@ -47,6 +47,7 @@ final class Requester {
   private final int maxBody;
   private long lastMessageEnd;
   private boolean waiting;
+  private boolean conversing;
 
   Requester(
       ShmConnection connection,
@@ -70,6 +71,11 @@ final class Requester {
   /** The two common cases, with no copy of the request: a small send, and a direct access. */
   boolean startAtOnce(SendRequest request) {
     return request.operation() == Operation.SEND ? sendAtOnce(request) : accessAtOnce(request);
+  }
+
+  /** Notes a request of the peer's, to which the next of this end's may be a reply. */
+  void heardRequest() {
+    conversing = true;
   }
 
   /** Takes acknowledgements and starts requests. Returns whether anything moved. */
@@ -344,6 +350,11 @@ final class Requester {
     if (ring.isHolding()) {
       ring.publish();
       doorbell.ring(Doorbell.REQUESTS);
+      // In a stream it would only fight the reader for lines.
+      if (conversing) {
+        conversing = false;
+        ring.ownAhead();
+      }
     }
   }
 }

@@ -81,14 +81,13 @@ final class RingWriter {
   void publish() {
     HEADER.setRelease(Lane.ANYWHERE, base + heldAt, heldHeader);
     heldHeader = 0;
-    ownAhead();
   }
 
   /**
    * Writes to the free cache lines that come next. The reader has had them since the last lap, and
    * this takes them back while no message waits for that.
    */
-  private void ownAhead() {
+  void ownAhead() {
     long end = Math.min(tail + 2 * LINE, released + size - LINE);
     if (owned < end) {
       for (owned = Math.max(owned, (tail + LINE) & -LINE); owned < end; owned += LINE) {
