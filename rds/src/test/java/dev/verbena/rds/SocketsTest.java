@@ -196,6 +196,17 @@ final class SocketsTest {
   }
 
   @Test
+  void aFullNodeRefusesACallerAndKeepsItsPeer() throws Exception {
+    RdsSocket narrow = cluster.node(4, options -> options.maxPeers(1)).bind(0);
+    two.send(numbered(1, 8), narrow.address());
+    assertEquals(1, take(narrow, envelope).getLong());
+    one.send(numbered(2, 8), narrow.address());
+    assertFalse(narrow.receive(ByteBuffer.allocate(8), envelope, Duration.ofMillis(300)));
+    two.send(numbered(3, 8), narrow.address());
+    assertEquals(3, take(narrow, envelope).getLong());
+  }
+
+  @Test
   void aThousandBreaksAmongThreeNodesLoseDoubleAndReorderNothing() throws Exception {
     List<RdsNode> nodes = List.of(low, high, cluster.node(3));
     List<RdsSocket> sockets = nodes.stream().map(node -> node.bind(5000)).toList();

@@ -23,6 +23,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.channels.spi.SelectorProvider;
+import java.util.List;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
@@ -69,20 +70,27 @@ final class SdpTest {
     }
   }
 
-  @Test
-  void aLargeWriteIsFetchedByRdmaRead() throws Exception {
+  @ParameterizedTest
+  @ValueSource(ints = {0, 16})
+  void aLargeWriteIsFetchedByRdmaRead(int header) throws Exception {
     try (Device device = Device.open("iwarp")) {
       SelectorProvider channels = Sdp.on(Devices.of(device)).provider();
       try (ServerSocketChannel listener = channels.openServerSocketChannel().bind(ANY_PORT);
           SocketChannel client = channels.openSocketChannel()) {
         client.connect(listener.getLocalAddress());
         try (SocketChannel server = listener.accept()) {
-          Future<Integer> writing = aside(() -> client.write(ByteBuffer.allocateDirect(4 << 20)));
-          for (ByteBuffer copy = ByteBuffer.allocateDirect(4 << 20); copy.hasRemaining(); ) {
-            server.read(copy);
+          ByteBuffer[] parts = {ByteBuffer.allocate(header), ByteBuffer.allocateDirect(4 << 20)};
+          ByteBuffer copy = ByteBuffer.allocateDirect(header + (4 << 20));
+          // An offer is declined if the reader is late, and the next few writes make none.
+          for (int tries = 0; device.count(Counter.BYTES_READ) < 4_000_000; tries++) {
+            assertTrue(tries < 200, "Every write was copied");
+            List.of(parts[0], parts[1], copy).forEach(ByteBuffer::clear);
+            Future<Long> writing = aside(() -> client.write(parts));
+            while (copy.hasRemaining()) {
+              assertTrue(server.read(copy) > 0);
+            }
+            assertEquals(copy.capacity(), result(writing));
           }
-          result(writing);
-          assertTrue(device.count(Counter.BYTES_READ) > 4_000_000);
         }
       }
     }

@@ -381,7 +381,7 @@ abstract class Driver {
   }
 
   private boolean stayIdle(Feed feed, long patienceNs) {
-    if (stage == RUNNING && (patienceNs == Feed.FOR_EVER || feed.mayIdle(patienceNs))) {
+    if (stage == RUNNING && feed.mayIdle(patienceNs)) {
       return true;
     }
     dropOut(feed);

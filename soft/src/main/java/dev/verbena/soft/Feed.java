@@ -60,7 +60,7 @@ final class Feed {
 
   /** Counts a visit that found nothing to do, and returns whether to go on visiting. */
   boolean mayIdle(long patienceNs) {
-    if (++idleVisits % VISITS_PER_CLOCK_READ != 0) {
+    if (patienceNs == FOR_EVER || ++idleVisits % VISITS_PER_CLOCK_READ != 0) {
       return true;
     }
     long nowNs = System.nanoTime();

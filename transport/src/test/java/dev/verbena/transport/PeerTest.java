@@ -79,7 +79,9 @@ final class PeerTest {
                     in, there, (_, copy) -> peer.send(copy, OnSuccess.ignore(), failed), failed),
             failed));
     assertEquals("call", result(heard));
-    assertEquals(new Tally(2, 8, 1, 16, 3, 12, 3, 12, 0, 0), client.statistics());
+    // The receiver may hear of a message before its sender has counted it.
+    Tally expected = new Tally(2, 8, 1, 16, 3, 12, 3, 12, 0, 0);
+    until(() -> expected.equals(client.statistics()));
     assertEquals(device, client.device());
   }
 

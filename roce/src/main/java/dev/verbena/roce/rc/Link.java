@@ -32,6 +32,7 @@ public final class Link {
   private final Responder responder;
   private final long patienceNs;
   private final long probeIntervalNs;
+  private final long probeRoundingNs;
   private long heardNs;
   private long probeDueNs;
   private int probes;
@@ -43,6 +44,7 @@ public final class Link {
     this.connection = connection;
     patienceNs = TimeUnit.NANOSECONDS.convert(connection.options().peerTimeout());
     probeIntervalNs = Math.min(PROBE_INTERVAL_NS, patienceNs / PROBES);
+    probeRoundingNs = Long.highestOneBit(probeIntervalNs / 32 + 1) - 1;
     requester = new Requester(connection, terms, sink, patienceNs);
     responder = new Responder(connection, terms, sink);
     hear(nowNs);
@@ -158,7 +160,7 @@ public final class Link {
 
   /** The time is rounded up, so that a crowd of idle connections probes in a few wake-ups. */
   private void planProbe(long nowNs) {
-    probeDueNs = (nowNs + probeIntervalNs) | (Long.highestOneBit(probeIntervalNs / 32 + 1) - 1);
+    probeDueNs = (nowNs + probeIntervalNs) | probeRoundingNs;
   }
 
   /** Requests go first: an acknowledgement is shorter, and so can end their train of packets. */

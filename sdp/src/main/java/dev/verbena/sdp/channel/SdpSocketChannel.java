@@ -41,9 +41,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
 
-  /** In a blocking write of several buffers, one this small leaves with the next. */
-  private static final int MOST_JOINED = 4096;
-
   private final Policy policy;
   private final SocketChannel tcp;
   private final Buffers buffers = new Buffers();
@@ -235,10 +232,7 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
     int count = source.remaining();
     begin();
     try {
-      if (more && count <= MOST_JOINED) {
-        sdp.tryWrite(source, true);
-      }
-      sdp.write(source);
+      sdp.write(source, more);
       return count;
     } finally {
       leave();

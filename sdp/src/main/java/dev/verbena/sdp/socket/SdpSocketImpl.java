@@ -195,6 +195,11 @@ public final class SdpSocketImpl extends BareImpl {
       try {
         return tcp.isInputShutdown() ? -1 : tcp.getInputStream().read(bytes, offset, length);
       } catch (SocketException e) {
+        // Another thread may have shut the input since the check.
+        if (tcp.isInputShutdown() && !tcp.isClosed()) {
+          return -1;
+        }
+
         throw fromInside(e);
       }
     }

@@ -71,6 +71,7 @@ public final class Acceptor extends Pollable {
   private final List<Listener> listeners = new CopyOnWriteArrayList<>();
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
   private volatile boolean closed;
+  private volatile @Nullable Thread tcpThread;
   private volatile InetSocketAddress address = new InetSocketAddress(0);
 
   /** Makes one that listens nowhere yet. As on Linux, one more than the backlog may wait. */
@@ -97,7 +98,7 @@ public final class Acceptor extends Pollable {
   /** Takes the connections of a blocking TCP listener too. The caller closes it. */
   void include(ServerSocket tcp, InetSocketAddress at) {
     address = at;
-    start(() -> serve(tcp));
+    tcpThread = start(() -> serve(tcp));
   }
 
   /** Waits for the next connection, with the exceptions of a {@link ServerSocket}. */
@@ -140,6 +141,7 @@ public final class Acceptor extends Pollable {
     threads.forEach(Thread::interrupt);
     discardArrivals();
     signal();
+    awaitTcpThread();
   }
 
   private static ListenOptions options(Device device, boolean besideTcp) {
@@ -150,8 +152,26 @@ public final class Acceptor extends Pollable {
     return Carrier.hasServiceIds(device) ? options.servicePrefix(Hello.SERVICE_PREFIX) : options;
   }
 
-  private void start(Runnable task) {
-    threads.add(Thread.ofVirtual().name("verbena-sdp-accept").start(task));
+  private Thread start(Runnable task) {
+    Thread thread = Thread.ofVirtual().name("verbena-sdp-accept").start(task);
+    threads.add(thread);
+    return thread;
+  }
+
+  /** The TCP port goes on listening, even once closed, until the thread has left its accept. */
+  private void awaitTcpThread() {
+    Thread thread = tcpThread;
+    boolean interrupted = Thread.interrupted();
+    try {
+      if (thread != null) {
+        thread.join(Carrier.TIMEOUT);
+      }
+    } catch (InterruptedException _) {
+      interrupted = true;
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private void serve(Device device, Listener listener) {

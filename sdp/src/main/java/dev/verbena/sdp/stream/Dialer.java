@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** Connects a stream. When it cannot, it finds out what kind of listener is there, if any. */
 final class Dialer {
   private static final Duration PROBE_TIME = Duration.ofSeconds(1);
+  private static final Duration HELLO_TIME = Duration.ofSeconds(3);
   private static final int FIRST_EPHEMERAL_PORT = 32768;
   private static final int PORTS = 65536;
 
@@ -83,7 +84,7 @@ final class Dialer {
     }
     // The ordinary port has SDP's listener if the peer is a card, and else perhaps another kind.
     try {
-      return shakeHands(device, false, PROBE_TIME);
+      return shakeHands(device, false, HELLO_TIME);
     } catch (RdmaException e) {
       throw e.reason() == Reason.TIMED_OUT ? notSdp(device, "it did not answer a Hello") : e;
     }

@@ -105,7 +105,7 @@ public final class SdpStream {
     writing.lock();
     try {
       lastSource = lastSource.array() == bytes ? lastSource : ByteBuffer.wrap(bytes);
-      write(lastSource.limit(offset + length).position(offset));
+      write(lastSource.limit(offset + length).position(offset), false);
     } finally {
       writing.unlock();
     }
@@ -152,13 +152,13 @@ public final class SdpStream {
     }
   }
 
-  /** Writes all that remains, waiting for room. */
-  public void write(ByteBuffer source) throws IOException {
+  /** Writes all that remains, waiting for room. {@code more} is as in {@link #tryWrite}. */
+  public void write(ByteBuffer source, boolean more) throws IOException {
     writing.lock();
     try {
       zeroCopy.offer(source);
       while (source.hasRemaining()) {
-        if (tryWrite(source, false) == 0) {
+        if (tryWrite(source, more) == 0) {
           session.await(OP_WRITE, Pollable.FOREVER);
         }
       }

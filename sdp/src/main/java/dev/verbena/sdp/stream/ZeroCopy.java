@@ -79,6 +79,7 @@ final class ZeroCopy {
     session.enter();
     try {
       session.pump();
+      session.flush();
       boolean possible = !session.ended && !session.closed && session.sender.canOffer();
       if (possible) {
         session.sender.offer(part, where.address(), where.key());
