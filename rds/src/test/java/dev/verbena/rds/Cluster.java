@@ -18,12 +18,13 @@ import org.junit.jupiter.api.function.Executable;
 final class Cluster implements AutoCloseable {
   private static final AtomicInteger PORTS = new AtomicInteger(21_000);
 
+  final int port = PORTS.incrementAndGet();
+
   private final RdsOptions options;
   private final List<RdsNode> nodes = new ArrayList<>();
 
   Cluster(String carrier) {
-    RdsOptions base =
-        RdsOptions.defaults().carrierPort(PORTS.incrementAndGet()).receiveBuffer(256 << 10);
+    RdsOptions base = RdsOptions.defaults().carrierPort(port).receiveBuffer(256 << 10);
     options = carrier.equals("tcp") ? base.tcp() : base.device(carrier);
   }
 

@@ -8,6 +8,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.verbena.core.ConnectionOptions;
+import dev.verbena.core.Device;
 import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.harness.Garbage;
 import dev.verbena.harness.Waits;
@@ -17,6 +19,7 @@ import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -28,6 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 final class RdmaTest {
   private static final int SIZE = RdsSocket.MAX_MESSAGE;
 
+  private final String device;
   private final Cluster cluster;
   private final RdsSocket owner;
   private final RdsSocket user;
@@ -37,6 +41,7 @@ final class RdmaTest {
   private final Notification notification = new Notification();
 
   RdmaTest(String device) {
+    this.device = device;
     cluster = new Cluster(device);
     owner = cluster.node(1).bind(0);
     user = cluster.node(2).bind(0);
@@ -99,6 +104,24 @@ final class RdmaTest {
     assertRefused(Reason.REQUEST_FAILED, "refused", () -> take(user, envelope));
     user.send(numbered(2, 8), owner.address());
     assertEquals(2, take(owner, envelope).getLong(), "The failed write's message was delivered");
+  }
+
+  @Test
+  void aStaleRequestLeavesALiveConnectionAlone() throws Exception {
+    long cookie = owner.allocate(64, MapFlag.READ).cookie();
+    assertEquals(Result.SUCCESS, run(rdma.read(cookie, 0, local, 0, 8)));
+    byte[] hello = Arrays.copyOf(new byte[] {127, 0, 0, 2, 127, 0, 0, 1, 3, 1, 0, 3}, 32);
+    ConnectionOptions options =
+        ConnectionOptions.defaults()
+            .localAddress(new InetSocketAddress(Cluster.address(2), 0))
+            .privateData(hello);
+    try (Device stale = Device.open(device)) {
+      assertRefused(
+          Reason.REJECTED,
+          "",
+          () -> stale.connect(new InetSocketAddress(Cluster.address(1), cluster.port), options));
+    }
+    assertEquals(Result.SUCCESS, run(rdma.read(cookie, 0, local, 0, 8)));
   }
 
   @Test

@@ -104,7 +104,9 @@ final class SocketsTest {
     for (; one.send(numbered(sent, 10_000), two.address(), null, Duration.ofMillis(500)); sent++) {
       assertTrue(sent < 1000, "The sender is not held back");
     }
+    one.flush(Waits.PATIENCE);
     assertTrue(high.status().getSockets().getFirst().congested());
+    assertFalse(one.trySend(numbered(sent, 8), two.address()), "The sender is not held back");
     RdsSocket other = high.bind(4001);
     one.send(numbered(-1, 8), other.address());
     assertEquals(-1, take(other, envelope).getLong());

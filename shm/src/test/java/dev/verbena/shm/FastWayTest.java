@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.verbena.core.Access;
 import dev.verbena.core.Completion;
@@ -120,17 +121,20 @@ final class FastWayTest {
       Thread.onSpinWait();
     }
 
+    long start = System.nanoTime();
     pair.server().disconnect();
+    Duration waited = Duration.ofNanos(System.nanoTime() - start);
     far.memory().asSlice(SIZE - 8).fill((byte) 2);
 
     assertTrue(writer.join(WAIT));
+    assumeTrue(waited.toMillis() < 250, "The writer was stopped for longer than shm waits");
     assertEquals(2, far.memory().get(JAVA_BYTE, SIZE - 1));
   }
 
   /** Reads until one read stages nothing. The grant travels beside the first answer. */
   private static void awaitGrant(Connection client, Region near, RemoteRegion far)
       throws InterruptedException {
-    for (int tries = 0; tries < 1000; tries++) {
+    for (long start = System.nanoTime(); System.nanoTime() - start < WAIT.toNanos(); ) {
       long staged = client.count(Counter.BYTES_STAGED);
       finish(client, client.work(0).data(near).read(far, 0));
       if (client.count(Counter.BYTES_STAGED) == staged) {

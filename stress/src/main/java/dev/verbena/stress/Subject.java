@@ -16,8 +16,8 @@ import java.util.stream.LongStream;
 final class Subject implements AutoCloseable {
   private static final Duration HANG = Duration.ofSeconds(90);
 
-  /** In a shorter life than this many samples, the compiler and the caches are still growing. */
-  private static final int SAMPLES_TO_JUDGE = 20;
+  /** In a shorter life, the compiler and the caches are still growing. */
+  private static final Duration LIFE_TO_JUDGE = Duration.ofSeconds(80);
 
   private final String device;
   private final int port;
@@ -27,6 +27,7 @@ final class Subject implements AutoCloseable {
   private final long[] visits = new long[Worker.LAYERS.size()];
   private final long[] lastVisitNs = new long[Worker.LAYERS.size()];
   private long failures;
+  private long bornNs = System.nanoTime();
   private Process process;
 
   Subject(String device, int port, String role, RandomGenerator seeds) throws IOException {
@@ -54,6 +55,7 @@ final class Subject implements AutoCloseable {
     require(process.isAlive(), "has crashed");
     process.destroyForcibly().waitFor();
     life.clear();
+    bornNs = System.nanoTime();
     process = start();
   }
 
@@ -82,7 +84,7 @@ final class Subject implements AutoCloseable {
    */
   void checkGrowth() {
     int quarter = life.size() / 4;
-    if (life.size() < SAMPLES_TO_JUDGE) {
+    if (quarter < 2 || System.nanoTime() - bornNs < LIFE_TO_JUDGE.toNanos()) {
       IO.println(this + ": too short a run to judge growth");
       return;
     }

@@ -74,29 +74,38 @@ public final class DtestxCommand implements Callable<Integer>, TestOptions.Test 
     Extensions.postRdmaWriteImmediate(
         session.endpoint, local, 0, SIZE, 0, theirs, own.immediate, CompletionFlags.DEFAULT);
     session.finished();
-    check("immediate data", Extensions.immediateData(session.received()), other.immediate);
-    Session.require(lent.memory().getString(0).equals(other.text), "what the peer wrote");
-
+    long immediate = Extensions.immediateData(session.received());
+    long startNs = System.nanoTime();
+    String written = lent.memory().getString(0);
     lent.memory().set(JAVA_LONG, 0, own.beforeSwap);
-    Thread.sleep(BEAT);
+    check("immediate data", immediate, other.immediate);
+    Session.require(written.equals(other.text), "what the peer wrote");
+
+    awaitBeat(startNs, 1);
     Extensions.postCompareAndSwap(
         session.endpoint, own.expected, own.update, local, 0, 0, theirs, CompletionFlags.DEFAULT);
     session.finished();
-    Thread.sleep(BEAT.multipliedBy(2));
-    check("compare-and-swap found", word(local), other.beforeSwap);
-    check("compare-and-swap left", word(lent), own.afterSwap);
-
+    awaitBeat(startNs, 3);
+    long left = word(lent);
     // Each word starts from what the other end then adds to it twice.
     lent.memory().set(JAVA_LONG, 0, other.amount);
+    check("compare-and-swap found", word(local), other.beforeSwap);
+    check("compare-and-swap left", left, own.afterSwap);
+
     for (int i = 0; i < 2; i++) {
-      Thread.sleep(BEAT);
+      awaitBeat(startNs, 4 + i);
       Extensions.postFetchAndAdd(
           session.endpoint, own.amount, local, 0, 0, theirs, CompletionFlags.DEFAULT);
       session.finished();
     }
-    Thread.sleep(BEAT);
+    awaitBeat(startNs, 6);
     check("fetch-and-add found", word(local), 2 * own.amount);
     check("fetch-and-add left", word(lent), 3 * other.amount);
+  }
+
+  /** Beats count from one start, so that delays do not add up. */
+  private static void awaitBeat(long startNs, int beat) throws InterruptedException {
+    Thread.sleep(BEAT.multipliedBy(beat).minusNanos(System.nanoTime() - startNs));
   }
 
   private static long word(LocalMemoryRegion region) {

@@ -16,6 +16,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
@@ -68,10 +69,12 @@ public final class EchoCommand implements Callable<Integer> {
     CRC32C heardSum = new CRC32C();
     LongAdder sent = new LongAdder();
     LongAdder heard = new LongAdder();
+    AtomicBoolean inputEnded = new AtomicBoolean();
     CompletableFuture<?> sending =
         Background.start(
             () -> {
               copy(new FileInputStream(FileDescriptor.in), socket.getOutputStream(), sentSum, sent);
+              inputEnded.set(true);
               socket.shutdownOutput();
             });
     Future<?> hearing =
@@ -88,7 +91,8 @@ public final class EchoCommand implements Callable<Integer> {
             "The server has stopped answering.\nCheck that it is an echo server, and that it is running.");
       }
     }
-    if (!Background.ends(sending, Duration.ofSeconds(1)) || sent.sum() != heard.sum()) {
+    if (!Background.ends(sending, inputEnded.get() ? PATIENCE : Duration.ofSeconds(1))
+        || sent.sum() != heard.sum()) {
       throw Failures.leftEarly((InetSocketAddress) socket.getRemoteSocketAddress());
     } else if (sentSum.getValue() != heardSum.getValue()) {
       throw Failures.corrupt("the reply differs from the input");

@@ -158,7 +158,7 @@ public final class SdptestCommand implements Callable<Integer> {
     try (socket) {
       OutputStream out = socket.getOutputStream();
       long total = 0;
-      for (; !stopping; total += size) {
+      for (; total == 0 || !stopping; total += size) {
         out.write(pattern, (int) (total % PERIOD), size);
         meter.add(size);
         if (delayNs > 0) {

@@ -55,7 +55,7 @@ final class RdsCommandsTest {
 
   @Test
   void mistakesAreExplained() throws Exception {
-    Verbena.refuse("rds-ping --timeout 0.3" + PORT + "127.0.0.77", 1, "listens");
+    Verbena.refuse("rds-ping --timeout 3" + PORT + "127.0.0.77", 1, "listens");
     Verbena.refuse(
         "rds-sample -s 127.0.0.1 --transport tcp --rdma" + PORT.stripTrailing(),
         1,

@@ -37,7 +37,8 @@ class CardInteropTest {
     try {
       Suite.assertPassed(5, "(?!)", Suite.run(SecondCardChecks.class, Lab::guest));
     } finally {
-      Lab.guestShell("ip link del spare; ip link del fickle").finish();
+      // The kernel would remove the card some time after its link.
+      Lab.guestShell("rdma link del rxe2; ip link del spare; ip link del fickle").finish();
     }
   }
 

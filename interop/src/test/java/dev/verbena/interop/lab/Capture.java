@@ -38,6 +38,9 @@ public final class Capture implements AutoCloseable {
   public String decode(String... options) throws InterruptedException {
     // The last packets may still be on their way to the file.
     Thread.sleep(500);
+    while (!tcpdump.isIdle()) {
+      Thread.sleep(20);
+    }
     tcpdump.close();
     return decode(file, options);
   }
@@ -49,6 +52,9 @@ public final class Capture implements AutoCloseable {
         List.of(
             "tshark",
             "-2",
+            // Some of the ports that a client may draw are known to it as other protocols'.
+            "-o",
+            "tcp.try_heuristic_first:TRUE",
             "-r",
             file.toString(),
             "--disable-protocol",

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -84,6 +86,16 @@ public final class Program implements AutoCloseable {
         throw failure("exited with " + status);
       }
       return output();
+    }
+  }
+
+  /** Returns whether a program on this machine, with one thread, sleeps or has ended. */
+  boolean isIdle() {
+    try {
+      return Files.readString(Path.of("/proc/" + process.pid() + "/stat"))
+          .matches("(?s).*\\) [SZ] .*");
+    } catch (IOException gone) {
+      return true;
     }
   }
 

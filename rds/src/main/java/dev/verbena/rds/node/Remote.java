@@ -17,6 +17,7 @@ public final class Remote {
   private static final System.Logger LOG = System.getLogger("dev.verbena.rds");
   private static final long FIRST_PAUSE_NS = 500_000;
   private static final long PROBE_PAUSE_NS = 1_000_000_000;
+  private static final long DOUBT_NS = 1_000_000_000;
   private static final int MOST_DOUBLINGS = 11;
 
   /** With nothing to send, a connection is still worth a few tries: the peer may be held back. */
@@ -31,6 +32,8 @@ public final class Remote {
   private @Nullable RdmaException lastFailure;
   private boolean up;
   private boolean heard;
+  private boolean doubted;
+  private long doubtedAt;
   private long quietSince;
   private long probedAt = System.nanoTime();
   private long dialAt = System.nanoTime();
@@ -86,6 +89,7 @@ public final class Remote {
             "Nothing is needed."),
         Status.FLUSHED);
     wire = next;
+    doubted = false;
     quietSince = System.nanoTime();
   }
 
@@ -101,8 +105,25 @@ public final class Remote {
     session.acknowledge(true);
   }
 
+  /**
+   * The peer asks for a new connection. Returns whether the present one stays for now: the request
+   * may be stale, or may have overtaken the news of why this one broke, which an operation waits
+   * for.
+   */
+  public boolean keepsWire() {
+    if (!up) {
+      return leads && wire != null;
+    } else if (!doubted) {
+      doubted = true;
+      doubtedAt = System.nanoTime();
+    }
+    knocked();
+    return System.nanoTime() - doubtedAt < DOUBT_NS;
+  }
+
   /** Notes a sign of life. */
   public void heard() {
+    doubted = false;
     heard = true;
   }
 

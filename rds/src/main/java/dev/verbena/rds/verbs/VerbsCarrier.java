@@ -108,7 +108,7 @@ public final class VerbsCarrier implements Carrier {
     InetAddress peer = request.remoteAddress().getAddress();
     boolean isRds = Hello.read(request.privateData(), peer, node.address()).isPresent();
     Remote remote = isRds ? node.caller(peer) : null;
-    if (remote == null || (remote.leads() && remote.wire() != null && !remote.isUp())) {
+    if (remote == null || remote.keepsWire()) {
       request.close();
       return;
     }

@@ -217,6 +217,8 @@ abstract class ConnectTests extends Topic {
 
   @Check
   void aChosenLocalAddressIsWhatThePeerSees() throws Exception {
+    // The far end listens first, or it could be given the port that is freed here.
+    var _ = farAddress();
     InetSocketAddress chosen = near.listener().address();
     near.listener().close();
     Connection connection = connect((_, options) -> options.localAddress(chosen), Tuning.NONE);
