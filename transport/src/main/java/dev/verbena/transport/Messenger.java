@@ -153,6 +153,10 @@ public final class Messenger implements AutoCloseable {
       long seen = changed.count();
       synchronized (taking) {
         if (closing) {
+          // A server closes a peer that fails while it is being accepted.
+          if (peer.failure().isPresent()) {
+            throw Errors.here(peer.link.whyEnded());
+          }
           return Optional.empty();
         }
         boolean last = ended;

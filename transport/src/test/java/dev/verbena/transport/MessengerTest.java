@@ -101,6 +101,10 @@ final class MessengerTest {
     assertEquals(
         Reason.PROTOCOL_ERROR,
         assertThrows(RdmaException.class, () -> result(served).receive(PATIENCE)).reason());
+    result(served).close();
+    assertEquals(
+        Reason.PROTOCOL_ERROR,
+        assertThrows(RdmaException.class, () -> result(served).receive(PATIENCE)).reason());
   }
 
   private Messenger connect(int limit) throws InterruptedException {
