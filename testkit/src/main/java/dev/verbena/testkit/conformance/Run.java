@@ -39,7 +39,7 @@ final class Run implements TestTemplateInvocationContext, BeforeEachCallback, Af
     DeviceConformance subject =
         context.getRequiredTestInstances().findInstance(DeviceConformance.class).orElseThrow();
     String excuse = subject.cannotPass().get(context.getRequiredTestMethod().getName());
-    assumeTrue(excuse == null, () -> subject.device() + " cannot pass this: " + excuse);
+    assumeTrue(excuse == null, () -> "The devices under test cannot pass this: " + excuse);
 
     Duration patience = Duration.ofMillis((long) (20_000 * subject.timeoutScale()));
     EndSpec nearSpec = EndSpec.of(subject.device(), subject.options(), subject.address(), patience);
