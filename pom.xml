@@ -16,29 +16,30 @@
   </licenses>
 
   <modules>
+    <module>runtime</module>
     <module>core</module>
-    <module>linux</module>
-    <module>soft</module>
-    <module>testkit</module>
-    <module>harness</module>
-    <module>shm</module>
-    <module>iwarp</module>
-    <module>roce</module>
-    <module>ibverbs</module>
-    <module>transport</module>
-    <module>sdp</module>
-    <module>agent</module>
-    <module>netty</module>
-    <module>rds</module>
-    <module>dat</module>
-    <module>all</module>
-    <module>bom</module>
-    <module>cli</module>
-    <module>examples</module>
-    <module>benchmarks</module>
-    <module>stress</module>
-    <module>architecture</module>
-    <module>interop</module>
+    <module>devices/linux</module>
+    <module>devices/soft</module>
+    <module>testing/testkit</module>
+    <module>testing/harness</module>
+    <module>devices/shm</module>
+    <module>devices/iwarp</module>
+    <module>devices/roce</module>
+    <module>devices/ibverbs</module>
+    <module>protocols/transport</module>
+    <module>protocols/sdp</module>
+    <module>adapters/agent</module>
+    <module>adapters/netty</module>
+    <module>protocols/rds</module>
+    <module>protocols/dat</module>
+    <module>dist/all</module>
+    <module>dist/bom</module>
+    <module>tools/cli</module>
+    <module>tools/examples</module>
+    <module>tools/benchmarks</module>
+    <module>testing/stress</module>
+    <module>testing/architecture</module>
+    <module>testing/interop</module>
   </modules>
 
   <properties>

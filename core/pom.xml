@@ -10,4 +10,12 @@
 
   <artifactId>verbena-core</artifactId>
   <description>The verbs API, and the interface that devices implement</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.verbena</groupId>
+      <artifactId>verbena-runtime</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
 </project>

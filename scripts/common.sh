@@ -33,7 +33,7 @@ unlock_build() {
 is_built() {
   local stamp=$root/$1/target/lib/.built
   [[ -e $stamp &&
-    -z $(find "$root/pom.xml" "$root"/*/pom.xml "$root"/*/src/main -newer "$stamp" -print -quit) ]]
+    -z $(find "$root/pom.xml" "$root"/{*,*/*}/pom.xml "$root"/{*,*/*}/src/main -newer "$stamp" -print -quit) ]]
 }
 
 # Leaves a module's jar, and all that it needs to run, in MODULE/target/lib.

@@ -1,5 +1,6 @@
 /** The verbs API. Devices are found at run time, on the module path or the class path. */
 module dev.verbena.core {
+  requires transitive dev.verbena.runtime;
   requires static transitive org.jspecify;
   requires static java.management;
   requires static jdk.jfr;

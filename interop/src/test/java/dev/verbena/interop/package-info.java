@@ -1,5 +1,0 @@
-/** Tests against Linux's own RDMA stack. {@code interop/run} runs them inside the lab. */
-@NullMarked
-package dev.verbena.interop;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,154 @@
+package dev.verbena.architecture;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noMethods;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.domain.JavaPackage;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.GeneralCodingRules;
+import java.lang.foreign.Linker;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** One API in the middle: devices plug in below it, and everything else knows no device. */
+final class LayersTest {
+  private static final JavaClasses PRODUCT =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.verbena");
+
+  private static final String API = "dev.verbena.core";
+  private static final String SPI = "dev.verbena.core.spi";
+  private static final String SUPPORT = "dev.verbena.core.support";
+  private static final String JMX = "javax.management..";
+  private static final String SOFT = "dev.verbena.soft..";
+  private static final String LINUX = "dev.verbena.linux..";
+  private static final String TRANSPORT = "dev.verbena.transport..";
+  private static final String SDP = "dev.verbena.sdp..";
+  private static final String RDS = "dev.verbena.rds..";
+  private static final String DAT = "dev.verbena.dat..";
+
+  /** What each module may use besides itself and the JDK. */
+  private static final Map<String, List<String>> ARROWS =
+      Map.ofEntries(
+          arrows("runtime"),
+          arrows("core", JMX, "jdk.jfr"),
+          arrows("linux", API),
+          arrows("soft", API, SUPPORT, SPI),
+          arrows("shm", API, SPI, SOFT, LINUX),
+          arrows("iwarp", API, SPI, SOFT),
+          arrows("roce", API, SPI, SOFT, LINUX),
+          arrows("ibverbs", API, SPI, LINUX),
+          arrows("transport", API, SUPPORT),
+          arrows("sdp", API, SUPPORT, "javax.net.."),
+          arrows("agent", API, SDP),
+          arrows("netty", API, SDP, "io.netty.."),
+          arrows("rds", API, SUPPORT, JMX),
+          arrows("dat", API, SUPPORT),
+          arrows("testkit", API, "org.junit..", "com.sun.management"),
+          arrows(
+              "cli",
+              API,
+              TRANSPORT,
+              SDP,
+              RDS,
+              DAT,
+              JMX,
+              "com.sun.tools.attach",
+              "javax.net",
+              "picocli..",
+              "org.HdrHistogram..",
+              "com.sun.management"),
+          arrows("examples", API, "javax.net", TRANSPORT, SDP, RDS, DAT));
+
+  private static Map.Entry<String, List<String>> arrows(String module, String... packages) {
+    return Map.entry(module, List.of(packages));
+  }
+
+  static Set<String> modules() {
+    return PRODUCT.stream()
+        .map(type -> type.getPackageName().split("\\.", -1)[2])
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  @ParameterizedTest
+  @MethodSource("modules")
+  void aModuleUsesOnlyWhatItsArrowsAllow(String module) {
+    assertTrue(ARROWS.containsKey(module), "Give the module " + module + " its arrows");
+    String own = "dev.verbena." + module + "..";
+    List<String> allowed =
+        new ArrayList<>(
+            List.of(own, "dev.verbena.runtime", "java..", "jdk.net", "org.jspecify.annotations"));
+    allowed.addAll(ARROWS.get(module));
+    classes()
+        .that()
+        .resideInAPackage(own)
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(allowed.toArray(String[]::new))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void nativeWorkGoesThroughTheForeignFunctionApiAlone() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("sun..", "jdk.internal..")
+        .check(PRODUCT);
+    noMethods().should().haveModifier(JavaModifier.NATIVE).check(PRODUCT);
+  }
+
+  @Test
+  void whatNeedsOnlyTheJdkCallsNoNativeCode() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("dev.verbena.core..", SOFT, "dev.verbena.iwarp..")
+        .should()
+        .dependOnClassesThat()
+        .areAssignableTo(Linker.class)
+        .check(PRODUCT);
+  }
+
+  @Test
+  void librariesLeaveTheStandardStreamsAlone() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("dev.verbena.cli..", "dev.verbena.agent", "dev.verbena.examples..")
+        // It is the main class of the conformance suite's second process.
+        .and()
+        .doNotHaveSimpleName("ChildHost")
+        .should(GeneralCodingRules.ACCESS_STANDARD_STREAMS)
+        .orShould()
+        .dependOnClassesThat()
+        .areAssignableTo(IO.class)
+        .check(PRODUCT);
+  }
+
+  @Test
+  void everyPackageIsNullMarked() {
+    List<String> unmarked =
+        PRODUCT.stream()
+            .map(JavaClass::getPackage)
+            .distinct()
+            .filter(each -> !each.isAnnotatedWith(NullMarked.class))
+            .map(JavaPackage::getName)
+            .toList();
+    assertEquals(List.of(), unmarked);
+  }
+}
