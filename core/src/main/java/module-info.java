@@ -14,6 +14,9 @@ module dev.verbena.core {
       dev.verbena.ibverbs;
   exports dev.verbena.core.support to
       dev.verbena.soft,
+      dev.verbena.shm,
+      dev.verbena.iwarp,
+      dev.verbena.roce,
       dev.verbena.transport,
       dev.verbena.sdp,
       dev.verbena.rds,

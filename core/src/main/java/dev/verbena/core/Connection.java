@@ -4,6 +4,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import javax.net.ssl.SSLSession;
 
 /**
  * A reliable connection: a queue pair, and the link to its one peer.
@@ -82,6 +83,15 @@ public interface Connection extends QueuePair {
 
   /** Returns what the peer sent when it connected or accepted. Cards may pad it with zeros. */
   byte[] privateData();
+
+  /**
+   * Returns the TLS session, once a connection that uses TLS has been established. Its {@link
+   * SSLSession#getPeerPrincipal} and certificates say who the peer is. They throw for a client of
+   * which no certificate was required.
+   */
+  default Optional<SSLSession> tlsSession() {
+    return Optional.empty();
+  }
 
   /** Starts to end the connection, flushing unfinished requests at both ends. */
   void disconnect();

@@ -1,6 +1,8 @@
 package dev.verbena.core;
 
 import java.net.InetSocketAddress;
+import java.util.Optional;
+import javax.net.ssl.SSLSession;
 
 /**
  * A peer that asks to connect. Accept it, here or with {@link Connection#accept}, or reject it.
@@ -18,6 +20,11 @@ public interface ConnectionRequest extends AutoCloseable {
 
   /** Returns what the peer sent. Cards may pad it with zeros. */
   byte[] privateData();
+
+  /** Returns the TLS session, which says who asks; see {@link Connection#tlsSession}. */
+  default Optional<SSLSession> tlsSession() {
+    return Optional.empty();
+  }
 
   /** Makes a connection and accepts with it, waiting at most the options' timeout. */
   Connection accept(ConnectionOptions options) throws InterruptedException;

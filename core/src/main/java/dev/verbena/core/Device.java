@@ -35,6 +35,13 @@ public interface Device extends AutoCloseable {
     return Providers.nameFor(address);
   }
 
+  /** As {@link #nameFor(InetAddress)}, but a device that has TLS if the options ask for it. */
+  static String nameFor(InetAddress address, DeviceOptions options) {
+    return options.tls().isPresent()
+        ? Providers.namesWithTls(address).getFirst()
+        : nameFor(address);
+  }
+
   /** Lists the installed devices, with those that cannot open here. */
   static List<DeviceInfo> list() {
     return Providers.list();

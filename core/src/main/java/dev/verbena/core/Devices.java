@@ -47,7 +47,16 @@ public final class Devices implements AutoCloseable {
 
   /** Chooses by address: shared memory on this host, then a card, then {@code iwarp}. */
   public static Devices automatic() {
-    return new Devices(Providers::namesFor, DeviceOptions.defaults());
+    return automatic(DeviceOptions.defaults());
+  }
+
+  /**
+   * Chooses by address, and opens each device with these options. If they ask for TLS, only devices
+   * that have it are used, on this host too: no peer gets in without the handshake.
+   */
+  public static Devices automatic(DeviceOptions options) {
+    return new Devices(
+        options.tls().isPresent() ? Providers::namesWithTls : Providers::namesFor, options);
   }
 
   /** Uses only the device that {@link Device#open} gives for a name. */

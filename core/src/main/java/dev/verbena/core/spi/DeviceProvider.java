@@ -23,6 +23,11 @@ public interface DeviceProvider {
     return Set.of();
   }
 
+  /** Returns whether it honours {@link DeviceOptions#tls()}. If not, it is never given any. */
+  default boolean hasTls() {
+    return false;
+  }
+
   /**
    * Returns 0 if no device of this kind can serve the address here, else more for a faster kind.
    */

@@ -27,6 +27,12 @@ public final class Providers {
                 .formatted(provider.name(), setting, new TreeSet<>(provider.settings())));
       }
     }
+    if (options.tls().isPresent() && !provider.hasTls()) {
+      throw new RdmaException(
+          Reason.UNSUPPORTED,
+          "The " + provider.name() + " device has no TLS",
+          "Use the iwarp device, or ask for no TLS.");
+    }
     Device device = provider.open(colon < 0 ? "" : name.substring(colon + 1), options);
     if (device instanceof AbstractDevice own) {
       own.show();
@@ -65,6 +71,19 @@ public final class Providers {
                     ? provider.list().stream().map(DeviceInfo::name)
                     : Stream.of(provider.name()))
         .toList();
+  }
+
+  /** Names the devices that can use TLS with an address. There is at least one. */
+  public static List<String> namesWithTls(InetAddress address) {
+    for (DeviceProvider provider : installed()) {
+      if (provider.hasTls() && provider.rank(address) > 0) {
+        return List.of(provider.name());
+      }
+    }
+    throw new RdmaException(
+        Reason.UNSUPPORTED,
+        "None of the installed devices " + names() + " has TLS for " + address.getHostAddress(),
+        "TLS needs dev.verbena:verbena-iwarp, and does not cover datagrams or multicast.");
   }
 
   /** Says that no installed device serves an address. */

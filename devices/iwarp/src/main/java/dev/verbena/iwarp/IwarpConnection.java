@@ -10,6 +10,7 @@ import dev.verbena.core.spi.AbstractConnectionRequest;
 import dev.verbena.core.spi.ConnectionSetup;
 import dev.verbena.core.spi.Failures;
 import dev.verbena.core.spi.SendRequest;
+import dev.verbena.core.support.SocketFailures;
 import dev.verbena.iwarp.engine.Engine;
 import dev.verbena.iwarp.engine.MpaFrame;
 import dev.verbena.iwarp.engine.Terms;
@@ -17,6 +18,7 @@ import dev.verbena.soft.SoftConnection;
 import dev.verbena.soft.Timer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.ProtocolException;
 import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -147,7 +149,10 @@ final class IwarpConnection extends SoftConnection {
         ask(socket);
       }
     } catch (IOException e) {
-      terminate(SocketFailures.ofReply(remoteAddress(), e));
+      terminate(
+          e instanceof ProtocolException
+              ? Failures.protocolError(remoteAddress(), SocketFailures.text(e))
+              : Failures.refused(remoteAddress()));
     } catch (RdmaException e) {
       terminate(e);
     } finally {

@@ -2,7 +2,9 @@ package dev.verbena.iwarp;
 
 import dev.verbena.core.ListenOptions;
 import dev.verbena.core.spi.AbstractListener;
+import dev.verbena.core.support.SocketFailures;
 import dev.verbena.iwarp.engine.MpaFrame;
+import dev.verbena.soft.LocalAddresses;
 import dev.verbena.soft.SilentClients;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
@@ -47,9 +49,9 @@ final class IwarpListener extends AbstractListener {
   static IwarpListener open(IwarpDevice device, InetSocketAddress address, ListenOptions options) {
     ServerSocketChannel channel;
     try {
-      channel = Sockets.TCP.openServerSocketChannel();
+      channel = SocketFailures.TCP.openServerSocketChannel();
     } catch (IOException e) {
-      throw SocketFailures.ofSystem("open a socket", e);
+      throw SocketFailures.ofOpen("open a socket", e);
     }
     try {
       channel.bind(address, KERNEL_BACKLOG);
@@ -59,7 +61,7 @@ final class IwarpListener extends AbstractListener {
       return listener;
     } catch (IOException | UnsupportedAddressTypeException e) {
       device.sockets.close(channel);
-      throw SocketFailures.ofBind(address, e);
+      throw SocketFailures.ofBind(IwarpDevice.NAME, address, LocalAddresses.all(), e);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.verbena.iwarp;
 
+import dev.verbena.core.support.SocketFailures;
 import dev.verbena.soft.Poller;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -9,25 +10,14 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
-import java.nio.channels.spi.SelectorProvider;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The selector that a device's progress thread sleeps on. Each key's attachment is its handler. */
 final class Sockets implements Poller {
   private static final System.Logger LOG = System.getLogger("dev.verbena");
-
-  /**
-   * A provider that puts something else in TCP's place, as SDP's agent does, supplies the real one.
-   */
-  static final SelectorProvider TCP =
-      SelectorProvider.provider() instanceof Supplier<?> wrapper
-              && wrapper.get() instanceof SelectorProvider real
-          ? real
-          : SelectorProvider.provider();
 
   private final Selector selector;
   private final Queue<SelectionKey> ready = new ArrayDeque<>();
@@ -40,9 +30,9 @@ final class Sockets implements Poller {
 
   Sockets() {
     try {
-      selector = TCP.openSelector();
+      selector = SocketFailures.TCP.openSelector();
     } catch (IOException e) {
-      throw SocketFailures.ofSystem("open a selector", e);
+      throw SocketFailures.ofOpen("open a selector", e);
     }
   }
 

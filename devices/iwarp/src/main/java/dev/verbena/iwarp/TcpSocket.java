@@ -1,7 +1,9 @@
 package dev.verbena.iwarp;
 
+import dev.verbena.core.support.SocketFailures;
 import dev.verbena.iwarp.engine.MpaFrame;
 import dev.verbena.iwarp.engine.Wire;
+import dev.verbena.soft.LocalAddresses;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -41,9 +43,9 @@ final class TcpSocket implements Wire {
 
   static TcpSocket open(Sockets sockets) {
     try {
-      return new TcpSocket(sockets, Sockets.TCP.openSocketChannel());
+      return new TcpSocket(sockets, SocketFailures.TCP.openSocketChannel());
     } catch (IOException e) {
-      throw SocketFailures.ofSystem("open a socket", e);
+      throw SocketFailures.ofOpen("open a socket", e);
     }
   }
 
@@ -51,7 +53,7 @@ final class TcpSocket implements Wire {
     try {
       channel.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(local);
     } catch (IOException | UnsupportedAddressTypeException e) {
-      throw SocketFailures.ofBind(local, e);
+      throw SocketFailures.ofBind(IwarpDevice.NAME, local, LocalAddresses.all(), e);
     }
   }
 
@@ -62,7 +64,7 @@ final class TcpSocket implements Wire {
           ? channel.finishConnect()
           : channel.isConnected();
     } catch (IOException | UnsupportedAddressTypeException e) {
-      throw SocketFailures.ofConnect(address, e);
+      throw SocketFailures.ofConnect(IwarpDevice.NAME, address, e);
     }
   }
 

@@ -174,6 +174,7 @@ public final class BenchCommand implements Callable<Integer> {
   }
 
   private void runWithOwnPeer() throws InterruptedException {
+    devices.refuseTls("each end needs its own; start the two with --listen and --connect");
     InetAddress address = devices.ownAddress();
     try (Device device = devices.open(address);
         PeerProcess peer = new PeerProcess(device.name(), address, devices.settings())) {

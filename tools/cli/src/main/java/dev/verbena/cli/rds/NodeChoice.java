@@ -3,8 +3,6 @@ package dev.verbena.cli.rds;
 import dev.verbena.cli.support.Addresses;
 import dev.verbena.cli.support.DeviceChoice;
 import dev.verbena.cli.support.UsageException;
-import dev.verbena.core.Device;
-import dev.verbena.core.DeviceOptions;
 import dev.verbena.core.RdmaException;
 import dev.verbena.rds.Envelope;
 import dev.verbena.rds.RdsNode;
@@ -14,7 +12,6 @@ import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -57,14 +54,10 @@ final class NodeChoice {
     if (transport.equals("tcp")) {
       UsageException.require(
           device.name().isEmpty() && device.settings().isEmpty(), "--transport tcp uses no device");
+      device.refuseTls("--transport tcp is Linux's plain RDS over TCP");
       return RdsNode.open(address, options.tcp());
     }
-    DeviceOptions settings = DeviceOptions.defaults();
-    for (Map.Entry<String, String> setting : device.settings().entrySet()) {
-      settings = settings.setting(setting.getKey(), setting.getValue());
-    }
-    return RdsNode.open(
-        address, options.device(device.name().orElseGet(() -> Device.nameFor(address)), settings));
+    return RdsNode.open(address, options.device(device.nameFor(address), device.options()));
   }
 
   /**

@@ -33,6 +33,7 @@ final class Sockets {
   }
 
   Socket connect(InetSocketAddress address) throws IOException {
+    checkTls();
     Socket socket = (tcp ? SocketFactory.getDefault() : sdp().socketFactory()).createSocket();
     try {
       socket.setTcpNoDelay(true);
@@ -47,6 +48,7 @@ final class Sockets {
 
   /** Starts to serve any number of clients. The result fails if listening does. */
   Future<?> serve(InetSocketAddress address, Service service) throws IOException {
+    checkTls();
     ServerSocket listener =
         (tcp ? ServerSocketFactory.getDefault() : sdp().serverSocketFactory()).createServerSocket();
     listener.bind(address, BACKLOG);
@@ -74,6 +76,12 @@ final class Sockets {
               + Addresses.text((InetSocketAddress) client.getRemoteSocketAddress())
               + ": "
               + e.getMessage());
+    }
+  }
+
+  private void checkTls() {
+    if (tcp) {
+      choice.refuseTls("--tcp is plain TCP");
     }
   }
 

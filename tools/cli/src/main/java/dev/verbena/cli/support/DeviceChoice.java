@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that pick and set up a device, which every command has. */
@@ -29,8 +30,10 @@ public final class DeviceChoice {
   @Option(
       names = "--set",
       paramLabel = "NAME=VALUE",
-      description = "A setting of the device's own, such as iwarp's crc=on.")
+      description = "A setting of the device's own, such as iwarp's crc=off.")
   Map<String, String> settings = new LinkedHashMap<>();
+
+  @Mixin TlsChoice tls = new TlsChoice();
 
   /** Opens the device that was named, or else the one that suits the address. */
   public Device open(InetAddress address) {
@@ -39,9 +42,9 @@ public final class DeviceChoice {
 
   /** Opens the device that was named, or else the one that a command usually takes. */
   public Device open(InetAddress address, Supplier<String> usual) {
-    String chosen = name != null ? name : usual.get();
+    String chosen = name != null ? name : usesTls() ? nameFor(address) : usual.get();
     try {
-      return open(chosen, address, settings);
+      return open(chosen, address, options());
     } catch (RdmaException unavailable) {
       // A misspelt name is wrong usage; a device that cannot run here is a failure.
       checkKind(chosen, Device.list());
@@ -54,28 +57,30 @@ public final class DeviceChoice {
     String wanted = name;
     if (wanted == null) {
       UsageException.require(settings.isEmpty(), "--set needs --device here");
-      return Devices.automatic();
+      return Devices.automatic(options());
     }
     checkKind(wanted, Device.list());
-    if (!settings.isEmpty()) {
+    if (!settings.isEmpty() || usesTls()) {
       // A wrong setting is wrong usage, which a device that opens later could not say.
-      open(wanted, new InetSocketAddress(0).getAddress(), settings).close();
+      open(wanted, new InetSocketAddress(0).getAddress(), options()).close();
     }
-    return Devices.named(wanted, options(settings));
+    return Devices.named(wanted, options());
   }
 
   /** Opens one of the devices that {@link #list} gave. */
   public Device open(DeviceInfo device) {
     UsageException.require(name != null || settings.isEmpty(), "--set needs --device here");
-    return open(device.name(), new InetSocketAddress(0).getAddress(), settings);
+    return open(device.name(), new InetSocketAddress(0).getAddress(), options());
   }
 
   /** Opens a device by name. The wildcard address leaves the choice among cards to it. */
   public static Device open(String name, InetAddress address, Map<String, String> settings) {
-    DeviceOptions options =
-        address.isAnyLocalAddress() ? options(settings) : options(settings).address(address);
+    return open(name, address, options(settings));
+  }
+
+  private static Device open(String name, InetAddress address, DeviceOptions options) {
     try {
-      return Device.open(name, options);
+      return Device.open(name, address.isAnyLocalAddress() ? options : options.address(address));
     } catch (IllegalArgumentException wrongSetting) {
       throw new UsageException(String.valueOf(wrongSetting.getMessage()));
     }
@@ -131,6 +136,26 @@ public final class DeviceChoice {
   /** Returns the device's own settings. */
   public Map<String, String> settings() {
     return settings;
+  }
+
+  /** Returns the settings and the TLS that the flags ask for. */
+  public DeviceOptions options() {
+    return tls.applyTo(options(settings));
+  }
+
+  /** Returns the device that was named, or else the one that suits the address and the options. */
+  public String nameFor(InetAddress address) {
+    return name().orElseGet(() -> Device.nameFor(address, options()));
+  }
+
+  /** Returns whether any of the TLS flags was given. */
+  public boolean usesTls() {
+    return tls.isGiven();
+  }
+
+  /** Refuses the TLS flags where they cannot be honoured. The reason follows "because". */
+  public void refuseTls(String reason) {
+    UsageException.require(!usesTls(), "The --tls options cannot be used here, because " + reason);
   }
 
   private static DeviceOptions options(Map<String, String> settings) {
