@@ -66,6 +66,11 @@ public final class CompletionBatch implements Completion {
     }
   }
 
+  /** Gives the failure that was added last the card maker's code. */
+  public void addVendorError(int code) {
+    words[3 * size - 1] |= (long) code << 32;
+  }
+
   boolean isEmpty() {
     return next == size;
   }
@@ -170,12 +175,18 @@ public final class CompletionBatch implements Completion {
   }
 
   @Override
+  public int vendorError() {
+    return succeeded() ? 0 : (int) (summary() >>> 32);
+  }
+
+  @Override
   public Optional<RdmaException> failure() {
     if (succeeded()) {
       return Optional.empty();
     }
     AbstractQueuePair owner = owners[current];
-    RdmaException failure = Failures.requestFailedOn(owner.place(), operation(), id(), status());
+    RdmaException failure =
+        Failures.requestFailedOn(owner.place(), operation(), id(), status(), vendorError());
     RdmaException cause = owner.failure().orElse(null);
     if (cause == null || status() != Status.FLUSHED) {
       return Optional.of(failure);

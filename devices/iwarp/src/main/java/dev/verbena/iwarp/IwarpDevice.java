@@ -36,7 +36,8 @@ final class IwarpDevice extends SoftDevice {
           SHARED_RECEIVE_QUEUES,
           RECEIVER_NOT_READY_RETRY ->
           true;
-      case SERVICE_IDS, DATAGRAMS, MULTICAST -> false;
+      case SERVICE_IDS, DATAGRAMS, MULTICAST, QUEUE_PAIR_ADDRESSES -> false;
+      case ON_DEMAND_PAGING -> true;
     };
   }
 

@@ -28,7 +28,9 @@ public final class ManualDevice extends SoftDevice {
 
   @Override
   public boolean supports(Capability capability) {
-    return capability != Capability.DATAGRAMS && capability != Capability.MULTICAST;
+    return capability != Capability.DATAGRAMS
+        && capability != Capability.MULTICAST
+        && capability != Capability.QUEUE_PAIR_ADDRESSES;
   }
 
   @Override
