@@ -13,7 +13,7 @@ import dev.verbena.core.spi.SendRequest;
 import dev.verbena.core.support.SocketFailures;
 import dev.verbena.iwarp.engine.Engine;
 import dev.verbena.iwarp.engine.MpaFrame;
-import dev.verbena.iwarp.engine.Terms;
+import dev.verbena.iwarp.engine.StreamParameters;
 import dev.verbena.soft.SoftConnection;
 import dev.verbena.soft.Timer;
 import java.io.IOException;
@@ -79,7 +79,7 @@ final class IwarpConnection extends SoftConnection {
       MpaFrame reply =
           asked.frame.acceptance(device.wantsCrc, options.readsInFlight(), options.privateData());
       socket.writeSetup(reply);
-      start(reply.acceptorsTerms(), asked.frame);
+      start(reply.acceptorParameters(), asked.frame);
     } catch (IOException e) {
       throw Failures.peerLost(remoteAddress(), "it gave up before its request was accepted");
     } finally {
@@ -103,7 +103,7 @@ final class IwarpConnection extends SoftConnection {
     Engine running = engine();
     boolean worked = running.progress();
     if (running.isStalled() && isRunning() && hasStalledTooLong(running)) {
-      running.turnAway();
+      running.refuseUntilReady();
       stalledAt = -1;
       return true;
     }
@@ -131,7 +131,7 @@ final class IwarpConnection extends SoftConnection {
       nextCheck.cancel();
     }
     if (engine != null) {
-      device.departures.add(socket(), engine.farewell(cause != null));
+      device.lingering.add(socket(), engine.finalBytes(cause != null));
     } else if (socket != null) {
       socket.close();
     }
@@ -176,13 +176,13 @@ final class IwarpConnection extends SoftConnection {
     if (reply != null && reply.isRejection()) {
       throw RdmaException.rejected(peerName(), reply.privateData());
     } else if (reply != null) {
-      start(request.connectorsTerms(reply), reply);
+      start(request.connectorParameters(reply), reply);
     }
   }
 
-  private void start(Terms terms, MpaFrame peers) throws IOException {
+  private void start(StreamParameters parameters, MpaFrame peers) throws IOException {
     peerData = peers.privateData();
-    engine = new Engine(this, socket(), terms, device.framing);
+    engine = new Engine(this, socket(), parameters, device.framing);
     open();
   }
 

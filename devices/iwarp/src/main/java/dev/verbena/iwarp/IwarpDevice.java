@@ -16,14 +16,14 @@ final class IwarpDevice extends SoftDevice {
   final boolean wantsCrc;
   final Framing framing;
   final Sockets sockets;
-  final Departures departures;
+  final LingeringSockets lingering;
 
   IwarpDevice(boolean wantsCrc, Framing framing, Sockets sockets) {
     super(NAME, sockets, null);
     this.wantsCrc = wantsCrc;
     this.framing = framing;
     this.sockets = sockets;
-    departures = new Departures(progress());
+    lingering = new LingeringSockets(progress());
   }
 
   @Override
@@ -53,7 +53,7 @@ final class IwarpDevice extends SoftDevice {
 
   @Override
   protected void releaseDevice() {
-    departures.finish();
+    lingering.finish();
     super.releaseDevice();
   }
 }

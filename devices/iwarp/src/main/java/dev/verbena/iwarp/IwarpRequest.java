@@ -25,7 +25,7 @@ final class IwarpRequest extends AbstractConnectionRequest {
 
   @Override
   protected void sendRejection(byte[] privateData) {
-    device.departures.add(socket, frame.rejection(privateData).toBytes());
+    device.lingering.add(socket, frame.rejection(privateData).toBytes());
   }
 
   @Override

@@ -1,8 +1,8 @@
 package dev.verbena.iwarp;
 
 import dev.verbena.core.support.SocketFailures;
+import dev.verbena.iwarp.engine.ByteStream;
 import dev.verbena.iwarp.engine.MpaFrame;
-import dev.verbena.iwarp.engine.Wire;
 import dev.verbena.soft.LocalAddresses;
 import java.io.EOFException;
 import java.io.IOException;
@@ -18,7 +18,7 @@ import jdk.net.ExtendedSocketOptions;
 import org.jspecify.annotations.Nullable;
 
 /** A TCP socket. It never blocks, so interrupting a thread that is using it does not close it. */
-final class TcpSocket implements Wire {
+final class TcpSocket implements ByteStream {
   private static final int KEEPALIVE_PROBES = 3;
   private static final int LONGEST_KEEPALIVE_S = 32_767;
 

@@ -8,12 +8,12 @@ import dev.verbena.core.spi.Failures;
 import dev.verbena.linux.Errno;
 import dev.verbena.roce.cm.Rejection;
 import dev.verbena.roce.port.Endpoint;
-import dev.verbena.roce.port.Lease;
 import dev.verbena.roce.port.Port;
+import dev.verbena.roce.port.PortLease;
 import dev.verbena.roce.port.Sender;
 import dev.verbena.roce.port.Sockets;
-import dev.verbena.roce.rc.Link;
-import dev.verbena.roce.rc.Terms;
+import dev.verbena.roce.rc.RcParameters;
+import dev.verbena.roce.rc.RcTransport;
 import dev.verbena.roce.wire.Opcode;
 import dev.verbena.roce.wire.Packet;
 import dev.verbena.roce.wire.UdpAddress;
@@ -22,7 +22,7 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Joins a {@link Link} to its port, its clock and whichever thread runs it. */
+/** Joins a {@link RcTransport} to its port, its clock and whichever thread runs it. */
 @SuppressWarnings("NullAway.Init") // The hooks run only once setup has set what they use.
 final class RoceConnection extends SoftConnection implements Endpoint {
   private final RoceDevice device;
@@ -31,10 +31,10 @@ final class RoceConnection extends SoftConnection implements Endpoint {
   /** Read without the lock. */
   private volatile @Nullable Port port;
 
-  private Lease lease;
+  private PortLease lease;
   private int queuePair;
-  private @Nullable Setup setup;
-  private Link link;
+  private @Nullable Handshake setup;
+  private RcTransport link;
   private Sender sender;
   private UdpAddress peer;
   private int peerQueuePair;
@@ -71,11 +71,12 @@ final class RoceConnection extends SoftConnection implements Endpoint {
     }
   }
 
-  void start(Terms terms, UdpAddress peer, InetSocketAddress local, byte[] privateData) {
+  void start(
+      RcParameters parameters, UdpAddress peer, InetSocketAddress local, byte[] privateData) {
     this.peer = peer;
-    peerQueuePair = terms.peerQueuePair();
+    peerQueuePair = parameters.peerQueuePair();
     sender = lease.port().newSender().to(peer);
-    link = new Link(this, terms, sender, Sockets.nowNs());
+    link = new RcTransport(this, parameters, sender, Sockets.nowNs());
     linked = true;
     run(local, privateData);
   }
@@ -91,14 +92,14 @@ final class RoceConnection extends SoftConnection implements Endpoint {
   @Override
   protected void startConnect(InetSocketAddress address) {
     Route route = Route.find(device, options(), address);
-    ifLive(() -> moveIn(route.home(), route.source()).call(route, route.mtu()));
+    ifLive(() -> attach(route.dataPort(), route.source()).call(route, route.mtu()));
   }
 
   @Override
   protected void startAccept(AbstractConnectionRequest accepted) {
     RoceRequest request = (RoceRequest) accepted;
     try {
-      ifLive(() -> moveIn(request.call.home(), request.localAddress()).accept(request));
+      ifLive(() -> attach(request.call.dataPort(), request.localAddress()).accept(request));
     } finally {
       // This does nothing to a request that was accepted.
       request.call.exchange().reject(Rejection.because(Rejection.NO_RESOURCES));
@@ -203,22 +204,22 @@ final class RoceConnection extends SoftConnection implements Endpoint {
     alarm.cancel();
     stopPolling();
     lease.port().remove(queuePair);
-    byte[] farewell = new byte[0];
+    byte[] lastAck = new byte[0];
     if (linked) {
       try {
-        farewell = link.leave(cause);
+        lastAck = link.leave(cause);
       } finally {
         sender.flush();
       }
     }
-    setup.close(farewell);
+    setup.close(lastAck);
   }
 
-  private Setup moveIn(Lease home, InetSocketAddress local) {
-    lease = home;
-    queuePair = home.port().add(this);
-    port = home.port();
-    setup = new Setup(device, this, local, queuePair, home.port().bufferBytes());
+  private Handshake attach(PortLease dataPort, InetSocketAddress local) {
+    lease = dataPort;
+    queuePair = dataPort.port().add(this);
+    port = dataPort.port();
+    setup = new Handshake(device, this, local, queuePair, dataPort.port().bufferBytes());
     return setup;
   }
 

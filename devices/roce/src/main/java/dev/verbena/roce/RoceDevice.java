@@ -27,7 +27,7 @@ public final class RoceDevice extends SoftDevice {
 
   private static final long LINGER_MS = 800;
 
-  private final Set<CompletableFuture<?>> goodbyes = ConcurrentHashMap.newKeySet();
+  private final Set<CompletableFuture<?>> disconnects = ConcurrentHashMap.newKeySet();
   private final Sockets sockets;
   private final Settings settings;
   private final Ports ports;
@@ -85,14 +85,14 @@ public final class RoceDevice extends SoftDevice {
   }
 
   /** Keeps the device open for a moment, if need be, until a peer has heard of a disconnect. */
-  void lingerFor(CompletableFuture<?> goodbye) {
-    goodbyes.add(goodbye);
-    var _ = goodbye.thenRun(() -> goodbyes.removeIf(CompletableFuture::isDone));
+  void lingerFor(CompletableFuture<?> disconnect) {
+    disconnects.add(disconnect);
+    var _ = disconnect.thenRun(() -> disconnects.removeIf(CompletableFuture::isDone));
   }
 
   private void linger() {
     try {
-      CompletableFuture.allOf(goodbyes.toArray(CompletableFuture<?>[]::new))
+      CompletableFuture.allOf(disconnects.toArray(CompletableFuture<?>[]::new))
           .get(progress().isCurrentThread() ? 0 : LINGER_MS, TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

@@ -13,13 +13,15 @@ import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A listener: one {@link Door}, or for the wildcard, one at each of the host's addresses. */
+/**
+ * A listener: one {@link ListenBinding}, or for the wildcard, one at each of the host's addresses.
+ */
 final class RoceListener extends AbstractListener {
   private static final int FREE_PORT_TRIES = 1000;
   private static final System.Logger LOG = System.getLogger("dev.verbena");
 
   private final InetSocketAddress address;
-  private final List<Door> doors = new ArrayList<>();
+  private final List<ListenBinding> bindings = new ArrayList<>();
 
   private RoceListener(RoceDevice device, InetSocketAddress address, ListenOptions options) {
     super(device, options);
@@ -30,9 +32,9 @@ final class RoceListener extends AbstractListener {
     for (int tries = asked.getPort() == 0 ? FREE_PORT_TRIES : 1; tries > 0; tries--) {
       RoceListener listener = new RoceListener(device, Ports.withPort(asked), options);
       try {
-        listener.openDoors(device);
+        listener.bindAll(device);
         return listener;
-      } catch (Door.PortTaken taken) {
+      } catch (ListenBinding.PortTaken taken) {
         listener.releaseListener();
       } catch (RuntimeException e) {
         listener.releaseListener();
@@ -49,17 +51,18 @@ final class RoceListener extends AbstractListener {
 
   @Override
   protected void releaseListener() {
-    doors.forEach(Door::close);
+    bindings.forEach(ListenBinding::close);
   }
 
-  private void openDoors(RoceDevice device) {
+  private void bindAll(RoceDevice device) {
     if (!address.getAddress().isAnyLocalAddress()) {
-      doors.add(new Door(device, this, address));
+      bindings.add(new ListenBinding(device, this, address));
       return;
     }
     for (InetAddress host : LocalAddresses.all()) {
       try {
-        doors.add(new Door(device, this, new InetSocketAddress(host, address.getPort())));
+        bindings.add(
+            new ListenBinding(device, this, new InetSocketAddress(host, address.getPort())));
       } catch (RdmaException e) {
         // The second is no fault: an IPv6 address is listed before it can be used.
         if (e.reason() == Reason.ADDRESS_IN_USE) {

@@ -6,7 +6,7 @@ import java.net.InetSocketAddress;
 
 /** A request that waits for the program's answer. */
 final class RoceRequest extends AbstractConnectionRequest {
-  final Door.Call call;
+  final ListenBinding.Incoming call;
 
   RoceRequest(
       RoceDevice device,
@@ -14,7 +14,7 @@ final class RoceRequest extends AbstractConnectionRequest {
       InetSocketAddress remote,
       long servicePrefix,
       byte[] privateData,
-      Door.Call call) {
+      ListenBinding.Incoming call) {
     super(device, local, remote, servicePrefix, privateData);
     this.call = call;
   }

@@ -2,7 +2,7 @@ package dev.verbena.roce;
 
 import dev.verbena.core.ConnectionOptions;
 import dev.verbena.roce.cm.Request;
-import dev.verbena.roce.port.Lease;
+import dev.verbena.roce.port.PortLease;
 import dev.verbena.roce.port.Ports;
 import dev.verbena.roce.port.Routes;
 import dev.verbena.roce.wire.IpHeader;
@@ -11,7 +11,7 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 
 /** The way from a connection to the listener that it calls. The source port is only a label. */
-record Route(InetSocketAddress source, InetSocketAddress target, Lease home, int mtu) {
+record Route(InetSocketAddress source, InetSocketAddress target, PortLease dataPort, int mtu) {
   static Route find(RoceDevice device, ConnectionOptions options, InetSocketAddress address) {
     InetAddress host =
         address.getAddress().isAnyLocalAddress()
@@ -23,14 +23,14 @@ record Route(InetSocketAddress source, InetSocketAddress target, Lease home, int
     InetSocketAddress asked = options.localAddress().orElseGet(() -> new InetSocketAddress(0));
     InetAddress local =
         asked.getAddress().isAnyLocalAddress() ? Routes.sourceFor(host) : asked.getAddress();
-    Lease home = device.ports().toward(local, host);
+    PortLease dataPort = device.ports().toward(local, host);
     if (local.getClass() != host.getClass()) {
       throw Routes.unreachable(host, local.getHostAddress() + " is of the other IP version");
     }
     return new Route(
         Ports.withPort(new InetSocketAddress(local, asked.getPort())),
         new InetSocketAddress(host, address.getPort()),
-        home,
+        dataPort,
         Math.min(device.settings().mtu(), Routes.mtu(local)));
   }
 

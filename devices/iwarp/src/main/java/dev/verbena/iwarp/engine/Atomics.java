@@ -11,11 +11,11 @@ final class Atomics {
 
   /** Runs the request at {@code body}, which it spoils, and returns the value found. */
   static long run(SoftRegion region, long offset, MemorySegment bytes, long body) {
-    int kind = bytes.get(Staging.INT, body + Rdmap.ATOMIC_KIND) & 0xf;
-    long operand = bytes.get(Staging.LONG, body + Rdmap.ATOMIC_OPERAND);
-    long mask = bytes.get(Staging.LONG, body + Rdmap.ATOMIC_OPERAND_MASK);
-    long expected = bytes.get(Staging.LONG, body + Rdmap.ATOMIC_EXPECTED);
-    long expectedMask = bytes.get(Staging.LONG, body + Rdmap.ATOMIC_EXPECTED_MASK);
+    int kind = bytes.get(StagingBuffer.INT, body + Rdmap.ATOMIC_KIND) & 0xf;
+    long operand = bytes.get(StagingBuffer.LONG, body + Rdmap.ATOMIC_OPERAND);
+    long mask = bytes.get(StagingBuffer.LONG, body + Rdmap.ATOMIC_OPERAND_MASK);
+    long expected = bytes.get(StagingBuffer.LONG, body + Rdmap.ATOMIC_EXPECTED);
+    long expectedMask = bytes.get(StagingBuffer.LONG, body + Rdmap.ATOMIC_EXPECTED_MASK);
     boolean swap = kind == Rdmap.COMPARE_AND_SWAP;
     if (!swap && kind != Rdmap.FETCH_AND_ADD) {
       throw Fault.refusing(Terminate.OPCODE);

@@ -46,16 +46,16 @@ final class BufferList {
     }
   }
 
-  /** Returns what the wire does, or {@link #GONE}. */
-  long transfer(Wire wire, Pieces pieces, boolean inward) throws IOException {
+  /** Returns what the stream does, or {@link #GONE}. */
+  long transfer(ByteStream stream, Pieces pieces, boolean inward) throws IOException {
     if (!Transfers.isOpen(pieces)) {
       return GONE;
     }
     try {
       if (!inward) {
-        return wire.write(buffers, count);
+        return stream.write(buffers, count);
       }
-      return count == 1 ? wire.read(buffers[0]) : wire.read(buffers, count);
+      return count == 1 ? stream.read(buffers[0]) : stream.read(buffers, count);
     } catch (IllegalStateException arenaClosed) {
       return GONE;
     }

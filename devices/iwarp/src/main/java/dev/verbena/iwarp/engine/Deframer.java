@@ -8,9 +8,10 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the wire and finds the frames in it. A small frame, or any with a CRC, is staged whole
+ * Reads the stream and finds the frames in it. A small frame, or any with a CRC, is staged whole
  * before it is looked at. A large one's payload is read straight into its region, once its header
- * has passed. After a {@link Note#RUN} one read takes many frames, since their places are known.
+ * has passed. After a {@link ControlMessage#RUN} one read takes many frames, since their places are
+ * known.
  */
 final class Deframer {
   /** What {@link #read} returns at the end of the stream. */
@@ -22,16 +23,16 @@ final class Deframer {
   private static final int MOST_READ = 128 << 10;
   private static final int LONGEST_GAP = Header.UNTAGGED_BYTES + 3 + Header.CRC_BYTES;
 
-  private final Staging in = new Staging();
+  private final StagingBuffer in = new StagingBuffer();
   private final Header header = new Header();
   private final Header previous = new Header();
   private final Placement placement = new Placement();
-  private final Wire wire;
+  private final ByteStream stream;
   private final Dispatcher dispatcher;
   private final boolean crc;
   private final int directFrom;
   private @Nullable BufferList list;
-  private int readSize = Staging.FIRST_CAPACITY / 2;
+  private int readSize = StagingBuffer.FIRST_CAPACITY / 2;
   private boolean stalled;
 
   // The frame that is being read in place, whose header has left the staging.
@@ -46,11 +47,11 @@ final class Deframer {
 
   private boolean runBegun;
 
-  /** How many frames the next read offers room for. It follows how much the wire has had. */
+  /** How many frames the next read offers room for. It follows how much the stream has had. */
   private int reach = 1;
 
-  Deframer(Wire wire, Dispatcher dispatcher, boolean crc, Framing framing) {
-    this.wire = wire;
+  Deframer(ByteStream stream, Dispatcher dispatcher, boolean crc, Framing framing) {
+    this.stream = stream;
     this.dispatcher = dispatcher;
     this.crc = crc;
     directFrom = crc ? Integer.MAX_VALUE : framing.directFrom();
@@ -72,7 +73,7 @@ final class Deframer {
     }
     int offered = readSize;
     in.reserve(offered);
-    int count = wire.read(in.view(in.tail, offered));
+    int count = stream.read(in.view(in.tail, offered));
     in.tail += Math.max(0, count);
     if (count == offered) {
       readSize = Math.min(MOST_READ, 4 * offered);
@@ -84,7 +85,7 @@ final class Deframer {
   int skip() throws IOException {
     in.consume(in.size());
     in.reserve(MOST_READ);
-    return wire.read(in.view(0, MOST_READ));
+    return stream.read(in.view(0, MOST_READ));
   }
 
   /** Deals with the next frame as far as it has come. Returns whether to call again. */
@@ -103,7 +104,8 @@ final class Deframer {
       return (placed > 0 || (header.payload >= directFrom && header.carriesData())) && place();
     }
     int covered = size - Header.CRC_BYTES;
-    if (crc && in.crc(in.head, covered) != in.memory.get(Staging.INT, (long) in.head + covered)) {
+    if (crc
+        && in.crc(in.head, covered) != in.memory.get(StagingBuffer.INT, (long) in.head + covered)) {
       throw Fault.refusing(Terminate.CRC);
     }
     header.check();
@@ -131,12 +133,12 @@ final class Deframer {
   }
 
   private boolean deliver(long body) {
-    if (dispatcher.isNote(header)) {
-      if (header.key == Note.RUN) {
+    if (dispatcher.isControl(header)) {
+      if (header.key == ControlMessage.RUN) {
         runLeft = Math.max(0, header.offset);
         runBegun = false;
       } else {
-        dispatcher.takeNote(header.key, header.offset);
+        dispatcher.takeControl(header.key, header.offset);
       }
       return true;
     } else if (dispatcher.drops(header)) {
@@ -203,9 +205,9 @@ final class Deframer {
   }
 
   private void checkRun() {
-    if (dispatcher.isNote(header) && header.key == Note.END) {
+    if (dispatcher.isControl(header) && header.key == ControlMessage.END) {
       // It comes with no trailer, which a read would have put where payload was due.
-      dispatcher.takeNote(Note.END, header.offset);
+      dispatcher.takeControl(ControlMessage.END, header.offset);
     }
     boolean asPromised =
         runBegun
@@ -245,12 +247,12 @@ final class Deframer {
       part = Math.min(left, header.payload);
     }
 
-    long count = list.transfer(wire, placement.pieces, true);
+    long count = list.transfer(stream, placement.pieces, true);
     if (count == BufferList.GONE) {
       throw dispatcher.memoryGone(header);
     }
     account(count, ahead, gap);
-    // An empty wire is watched with a plain read, which costs far less than a list.
+    // An empty stream is watched with a plain read, which costs far less than a list.
     int frames = count == offered ? 4 * Math.max(1, reach) : reach;
     reach = count == 0 ? 0 : Math.clamp(frames, 1, Framing.RUN_FRAMES);
     return count;

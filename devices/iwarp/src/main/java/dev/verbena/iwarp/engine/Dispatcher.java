@@ -1,56 +1,56 @@
 package dev.verbena.iwarp.engine;
 
-import dev.verbena.iwarp.engine.Terms.Opening;
+import dev.verbena.iwarp.engine.StreamParameters.Opening;
 import java.lang.foreign.MemorySegment;
 
 /** Hands each arriving frame to the part of the engine that it is for. */
 final class Dispatcher {
-  private final Peer peer;
+  private final PeerState peer;
   private final Requester requester;
-  private final Fetches fetches;
+  private final OutboundReadQueue outboundReads;
   private final Responder responder;
-  private final Receipts receipts;
+  private final Acknowledger acknowledger;
   private final Opening opening;
 
   Dispatcher(
-      Peer peer,
+      PeerState peer,
       Requester requester,
-      Fetches fetches,
+      OutboundReadQueue outboundReads,
       Responder responder,
-      Receipts receipts,
+      Acknowledger acknowledger,
       Opening opening) {
     this.peer = peer;
     this.requester = requester;
-    this.fetches = fetches;
+    this.outboundReads = outboundReads;
     this.responder = responder;
-    this.receipts = receipts;
+    this.acknowledger = acknowledger;
     this.opening = opening;
   }
 
-  boolean isNote(Header header) {
+  boolean isControl(Header header) {
     return header.payload == 0
         && header.isTagged()
         && header.opcode() == Rdmap.WRITE
         && (peer.isVerbena
-            ? Note.isKind(header.key)
+            ? ControlMessage.isKind(header.key)
             : !peer.isReady
                 && opening == Opening.EMPTY_READ
-                && Note.isGreeting(header.key, header.offset));
+                && ControlMessage.isGreeting(header.key, header.offset));
   }
 
-  void takeNote(int kind, long value) {
+  void takeControl(int kind, long value) {
     switch (kind) {
-      case Note.HELLO -> peer.greeted(value);
-      case Note.RAN -> requester.ran(value);
-      case Note.ASK -> receipts.ask(value);
-      case Note.IMMEDIATE -> responder.expectImmediate((int) value);
-      case Note.NOT_READY -> requester.pause(value);
-      case Note.READY -> requester.resume();
-      case Note.AGAIN -> responder.restart((int) (value >> 32), (int) value);
+      case ControlMessage.HELLO -> peer.greeted(value);
+      case ControlMessage.RAN -> requester.ran(value);
+      case ControlMessage.ASK -> acknowledger.ask(value);
+      case ControlMessage.IMMEDIATE -> responder.expectImmediate((int) value);
+      case ControlMessage.NOT_READY -> requester.pause(value);
+      case ControlMessage.READY -> requester.resume();
+      case ControlMessage.AGAIN -> responder.restart((int) (value >> 32), (int) value);
       default -> {
-        requester.ran(value & ((1L << Note.COUNT_BITS) - 1));
-        int code = (int) (value >>> Note.COUNT_BITS);
-        throw code == Note.ORDERLY
+        requester.ran(value & ((1L << ControlMessage.COUNT_BITS) - 1));
+        int code = (int) (value >>> ControlMessage.COUNT_BITS);
+        throw code == ControlMessage.ORDERLY
             ? Fault.disconnected()
             : Fault.terminated(code, requester.hasUnfinished());
       }
@@ -60,7 +60,7 @@ final class Dispatcher {
   /** Returns whether the frame is of a request that the peer will send again. */
   boolean drops(Header header) {
     int opcode = header.opcode();
-    return receipts.isDropping()
+    return acknowledger.isDropping()
         && opcode != Rdmap.READ_RESPONSE
         && opcode != Rdmap.ATOMIC_RESPONSE
         && opcode != Rdmap.TERMINATE;
@@ -75,7 +75,7 @@ final class Dispatcher {
   boolean admit(Header header, long run, Placement placement) {
     switch (header.opcode()) {
       case Rdmap.WRITE -> responder.admitWrite(header, run, placement);
-      case Rdmap.READ_RESPONSE -> fetches.admit(header, placement);
+      case Rdmap.READ_RESPONSE -> outboundReads.admit(header, placement);
       default -> {
         return responder.admitSend(header, placement);
       }
@@ -87,7 +87,7 @@ final class Dispatcher {
   void placed(Header header) {
     switch (header.opcode()) {
       case Rdmap.WRITE -> responder.wrote(header);
-      case Rdmap.READ_RESPONSE -> fetches.placed(header);
+      case Rdmap.READ_RESPONSE -> outboundReads.placed(header);
       default -> responder.received(header);
     }
     peer.isReady = true;
@@ -97,7 +97,7 @@ final class Dispatcher {
   Fault memoryGone(Header header) {
     return switch (header.opcode()) {
       case Rdmap.WRITE -> Fault.refusing(Terminate.SINK_KEY);
-      case Rdmap.READ_RESPONSE -> fetches.memoryGone();
+      case Rdmap.READ_RESPONSE -> outboundReads.memoryGone();
       default -> responder.receiveGone();
     };
   }
@@ -107,7 +107,7 @@ final class Dispatcher {
     switch (header.opcode()) {
       case Rdmap.READ_REQUEST -> responder.read(header, bytes, body);
       case Rdmap.ATOMIC_REQUEST -> responder.atomic(header, bytes, body);
-      case Rdmap.ATOMIC_RESPONSE -> fetches.found(header, bytes, body);
+      case Rdmap.ATOMIC_RESPONSE -> outboundReads.found(header, bytes, body);
       case Rdmap.TERMINATE -> throw terminated(header, bytes, body);
       default -> {
         if (!responder.immediate(header, bytes, body)) {
@@ -124,12 +124,12 @@ final class Dispatcher {
       return Fault.peerLost("it sent a Terminate with no reason");
     }
     requester.finish();
-    int word = bytes.get(Staging.INT, body);
+    int word = bytes.get(StagingBuffer.INT, body);
     Header quoted = new Header();
     boolean aboutOldest =
         (word & Terminate.HAS_DDP_HEADER) != 0
             && quoted.read(bytes, (int) body + Integer.BYTES, header.payload - Integer.BYTES)
-            && fetches.isOldestRequest(quoted);
+            && outboundReads.isOldestRequest(quoted);
     return Fault.terminated(word >>> 16, aboutOldest);
   }
 }

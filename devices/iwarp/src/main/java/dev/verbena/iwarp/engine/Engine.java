@@ -3,7 +3,7 @@ package dev.verbena.iwarp.engine;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.spi.SendRequest;
-import dev.verbena.iwarp.engine.Terms.Opening;
+import dev.verbena.iwarp.engine.StreamParameters.Opening;
 import dev.verbena.soft.SoftConnection;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -17,23 +17,23 @@ public final class Engine {
   /** A turn stops writing after about this much, so that it also gets to read. */
   private static final long BYTES_PER_TURN = 1 << 20;
 
-  /** How many reads look for the peer's last words after a write has failed. */
+  /** How many reads look for the peer's final frames after a write has failed. */
   private static final int LAST_READS = 1024;
 
   private static final byte[] NO_QUOTE = {};
 
   private final SoftConnection connection;
-  private final Terms terms;
-  private final Peer peer = new Peer();
+  private final StreamParameters parameters;
+  private final PeerState peer = new PeerState();
   private final Framer framer;
   private final Deframer deframer;
-  private final Fetches fetches;
+  private final OutboundReadQueue outboundReads;
   private final Requester requester;
-  private final Answers answers;
-  private final Receipts receipts;
-  private final Bursts bursts;
+  private final InboundReadQueue inboundReads;
+  private final Acknowledger acknowledger;
+  private final WriteCoalescer coalescer;
 
-  /** Whether there may be more to do that no event on the wire will announce. */
+  /** Whether there may be more to do that no event on the stream will announce. */
   private boolean busy = true;
 
   private boolean answerNext;
@@ -45,24 +45,31 @@ public final class Engine {
   private @Nullable Fault ending;
   private byte[] quote = NO_QUOTE;
 
-  public Engine(SoftConnection connection, Wire wire, Terms terms, Framing framing) {
+  public Engine(
+      SoftConnection connection, ByteStream stream, StreamParameters parameters, Framing framing) {
     this.connection = connection;
-    this.terms = terms;
-    framer = new Framer(wire, peer, terms.crc(), framing);
-    fetches = new Fetches(connection.sends(), framer, terms.outbound());
-    requester = new Requester(connection.sends(), framer, fetches, peer, terms.outbound());
-    answers = new Answers(connection, framer, terms.inbound());
-    receipts = new Receipts(connection, framer, peer, answers);
-    Responder responder = new Responder(connection, framer, peer, answers, receipts);
-    var dispatcher = new Dispatcher(peer, requester, fetches, responder, receipts, terms.opening());
-    deframer = new Deframer(wire, dispatcher, terms.crc(), framing);
-    bursts = new Bursts(connection.options().sendDepth());
+    this.parameters = parameters;
+    framer = new Framer(stream, peer, parameters.crc(), framing);
+    outboundReads = new OutboundReadQueue(connection.sends(), framer, parameters.outbound());
+    requester =
+        new Requester(connection.sends(), framer, outboundReads, peer, parameters.outbound());
+    inboundReads = new InboundReadQueue(connection, framer, parameters.inbound());
+    acknowledger = new Acknowledger(connection, framer, peer, inboundReads);
+    Responder responder = new Responder(connection, framer, peer, inboundReads, acknowledger);
+    var dispatcher =
+        new Dispatcher(
+            peer, requester, outboundReads, responder, acknowledger, parameters.opening());
+    deframer = new Deframer(stream, dispatcher, parameters.crc(), framing);
+    coalescer = new WriteCoalescer(connection.options().sendDepth());
 
-    peer.isReady = terms.opening() == Opening.SEND_FIRST || terms.opening() == Opening.EMPTY_WRITE;
-    if (terms.opening() == Opening.EMPTY_WRITE) {
-      framer.note(1, 0);
-    } else if (terms.opening() == Opening.EMPTY_READ) {
-      fetches.probe(Note.HELLO, Note.greeting(connection.options().receiverNotReadyRetries()));
+    peer.isReady =
+        parameters.opening() == Opening.SEND_FIRST || parameters.opening() == Opening.EMPTY_WRITE;
+    if (parameters.opening() == Opening.EMPTY_WRITE) {
+      framer.control(1, 0);
+    } else if (parameters.opening() == Opening.EMPTY_READ) {
+      outboundReads.probe(
+          ControlMessage.HELLO,
+          ControlMessage.greeting(connection.options().receiverNotReadyRetries()));
     }
   }
 
@@ -87,7 +94,7 @@ public final class Engine {
     connection.sends().add(request);
     try {
       busy |= frame();
-      if (!request.has(SendRequest.BATCHED) && !bursts.holds(framer.staged())) {
+      if (!request.has(SendRequest.BATCHED) && !coalescer.holds(framer.staged())) {
         flush();
       }
     } catch (Fault | IOException | OutOfMemoryError e) {
@@ -95,7 +102,7 @@ public final class Engine {
     }
   }
 
-  /** Sends what can be sent, unless the wire was full when last tried. */
+  /** Sends what can be sent, unless the stream was full when last tried. */
   public void transmit() {
     try {
       busy |= frame();
@@ -108,23 +115,24 @@ public final class Engine {
   /** Writes what is waiting, reads once, and answers. Returns whether anything moved. */
   public boolean progress() {
     try {
-      bursts.polled();
+      coalescer.polled();
       long written = framer.written();
-      if (hasWork() || framer.isBlocked() || receipts.isDropping()) {
+      if (hasWork() || framer.isBlocked() || acknowledger.isDropping()) {
         send();
       }
       boolean arrived = receive();
       if (arrived) {
         requester.finish();
         busy = frame();
-        // A receipt alone waits one turn: the application may have a reply for it to ride with.
+        // An acknowledgement alone waits one turn: the application may have a reply for it to ride
+        // with.
         if (framer.staged() > 0 || !connection.receives().hasCompletions()) {
           flush();
         } else {
           busy = true;
         }
       }
-      if (refusal != null && answers.isEmpty()) {
+      if (refusal != null && inboundReads.isEmpty()) {
         throw refusal;
       }
       return arrived || framer.written() != written;
@@ -134,28 +142,28 @@ public final class Engine {
     }
   }
 
-  /** Returns whether {@link #progress} has something to do, whatever the wire does. */
+  /** Returns whether {@link #progress} has something to do, whatever the stream does. */
   public boolean hasWork() {
-    return !framer.isBlocked() && (busy || bursts.isHolding() || receipts.isDue());
+    return !framer.isBlocked() && (busy || coalescer.isHolding() || acknowledger.isDue());
   }
 
   public boolean waitsToWrite() {
     return framer.isBlocked();
   }
 
-  /** Returns whether a message waits for a receive, so that the wire is not being read. */
+  /** Returns whether a message waits for a receive, so that the stream is not being read. */
   public boolean isStalled() {
     return refusal == null && deframer.isStalled();
   }
 
   /** Returns a number that changes with each message of the peer's that is run. */
   public long messagesRun() {
-    return receipts.ran();
+    return acknowledger.ran();
   }
 
   /** Ends a stall: the peer is to send again later, and what is behind the message gets through. */
-  public void turnAway() {
-    receipts.turnAway();
+  public void refuseUntilReady() {
+    acknowledger.refuseUntilReady();
     busy = true;
   }
 
@@ -168,24 +176,24 @@ public final class Engine {
 
   /** Asks the peer for a sign of life. Returns false if the standard gives no way to. */
   public boolean probe() {
-    probeWanted = peer.isVerbena || (peer.isReady && terms.outbound() > 0);
+    probeWanted = peer.isVerbena || (peer.isReady && parameters.outbound() > 0);
     busy |= probeWanted;
     return probeWanted || framer.isBlocked();
   }
 
   /** Returns the last bytes to write, once the connection has ended. They are in no region. */
-  public ByteBuffer farewell(boolean failed) {
+  public ByteBuffer finalBytes(boolean failed) {
     if (ending == null || ending.reason != null) {
       Terminate reason = ending != null ? ending.reason : failed ? Terminate.LOCAL_FAILURE : null;
       boolean quotes = reason != Terminate.CRC && reason != Terminate.LOCAL_FAILURE;
-      Farewell.stage(framer, peer, receipts.ran(), reason, quotes ? quote : NO_QUOTE);
+      FinalFrames.stage(framer, peer, acknowledger.ran(), reason, quotes ? quote : NO_QUOTE);
       return framer.remainder();
     }
     return ByteBuffer.allocate(0);
   }
 
   private boolean isOpen() {
-    return peer.isReady || terms.opening() == Opening.AWAIT_MESSAGE;
+    return peer.isReady || parameters.opening() == Opening.AWAIT_MESSAGE;
   }
 
   private void send() throws IOException {
@@ -201,16 +209,16 @@ public final class Engine {
     while (true) {
       boolean ready = requester.isReady();
       boolean answer =
-          answers.isMidMessage()
-              || (!answers.isEmpty() && !requester.isMidMessage() && (answerNext || !ready));
+          inboundReads.isMidMessage()
+              || (!inboundReads.isEmpty() && !requester.isMidMessage() && (answerNext || !ready));
       if (!answer && !ready) {
         return false;
       } else if (!framer.hasRoom() || framer.written() - start >= BYTES_PER_TURN) {
         return true;
-      } else if (receipts.isDue() && !framer.isInRun()) {
-        receipts.tell();
+      } else if (acknowledger.isDue() && !framer.isInRun()) {
+        acknowledger.stageDue();
       }
-      if (!(answer ? answers.step() : requester.step())) {
+      if (!(answer ? inboundReads.step() : requester.step())) {
         return true;
       }
       answerNext = !answer;
@@ -218,10 +226,10 @@ public final class Engine {
   }
 
   private void flush() throws IOException {
-    bursts.written();
+    coalescer.written();
     if (!framer.isBlocked()) {
       if (!framer.isInRun()) {
-        addNotes();
+        addControlMessages();
       }
       framer.flush();
     }
@@ -229,17 +237,17 @@ public final class Engine {
     requester.checkFailure();
   }
 
-  private void addNotes() {
+  private void addControlMessages() {
     if (peer.isVerbena) {
       if (probeWanted) {
-        framer.note(Note.ASK, 0);
+        framer.control(ControlMessage.ASK, 0);
       }
       requester.askIfDue();
-      receipts.tell();
+      acknowledger.stageDue();
       probeWanted = false;
-    } else if (probeWanted && !requester.isMidMessage() && !answers.isMidMessage()) {
-      if (fetches.outstanding() == 0) {
-        fetches.probe(1, 0);
+    } else if (probeWanted && !requester.isMidMessage() && !inboundReads.isMidMessage()) {
+      if (outboundReads.outstanding() == 0) {
+        outboundReads.probe(1, 0);
       }
       probeWanted = false;
     }
@@ -262,7 +270,7 @@ public final class Engine {
       runFrames();
     } catch (Fault fault) {
       quote = deframer.quote();
-      if (fault.reason == null || fault.reason.status == null || answers.isEmpty()) {
+      if (fault.reason == null || fault.reason.status == null || inboundReads.isEmpty()) {
         throw fault;
       }
       refusal = fault;
@@ -296,7 +304,7 @@ public final class Engine {
     if (cause instanceof Fault fault) {
       end(fault);
     } else if (cause instanceof IOException broken) {
-      end(lastWords(broken));
+      end(readFinalFrames(broken));
     } else {
       connection.terminate(
           new RdmaException(
@@ -307,12 +315,12 @@ public final class Engine {
   }
 
   /** A peer that has closed its socket fails this end's writes, but may have said why first. */
-  private Fault lastWords(IOException broken) {
+  private Fault readFinalFrames(IOException broken) {
     try {
       for (int left = LAST_READS; left > 0 && refusal == null; left--) {
         runFrames();
         if (deframer.isStalled()) {
-          receipts.turnAway();
+          acknowledger.refuseUntilReady();
         } else if (deframer.read() <= 0) {
           break;
         }

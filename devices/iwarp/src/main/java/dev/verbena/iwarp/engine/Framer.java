@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * Turns messages into frames and writes them. Small ones are staged, and leave together. A large
  * one leaves from its region, a run of frames at a time, in one write with whatever is staged.
  *
- * <p>No region is referred to between calls: if the wire takes part of a frame, the rest is staged.
- * So a region can close, or the connection end, and the stream is still whole.
+ * <p>No region is referred to between calls: if the stream takes part of a frame, the rest is
+ * staged. So a region can close, or the connection end, and the stream is still whole.
  */
 final class Framer {
   /** How far {@link #advance} got. */
@@ -32,9 +32,9 @@ final class Framer {
   final Header message = new Header();
 
   private final Header single = new Header();
-  private final Staging out = new Staging();
-  private final Wire wire;
-  private final Peer peer;
+  private final StagingBuffer out = new StagingBuffer();
+  private final ByteStream stream;
+  private final PeerState peer;
   private final boolean crc;
   private final int maxPayload;
   private final int directFrom;
@@ -46,8 +46,8 @@ final class Framer {
   private boolean blocked;
   private boolean torn;
 
-  Framer(Wire wire, Peer peer, boolean crc, Framing framing) {
-    this.wire = wire;
+  Framer(ByteStream stream, PeerState peer, boolean crc, Framing framing) {
+    this.stream = stream;
     this.peer = peer;
     this.crc = crc;
     maxPayload = framing.maxPayload();
@@ -55,7 +55,7 @@ final class Framer {
     directFrom = crc ? Integer.MAX_VALUE : framing.directFrom();
   }
 
-  /** Returns how many bytes the wire has taken. */
+  /** Returns how many bytes the stream has taken. */
   long written() {
     return written;
   }
@@ -64,7 +64,7 @@ final class Framer {
     return out.size();
   }
 
-  /** Returns whether the wire took less than it was offered last time. */
+  /** Returns whether the stream took less than it was offered last time. */
   boolean isBlocked() {
     return blocked;
   }
@@ -83,7 +83,7 @@ final class Framer {
   }
 
   /** Stages an empty write. */
-  void note(int key, long value) {
+  void control(int key, long value) {
     single.setTagged(Rdmap.WRITE, key, value);
     open(single, 0, 0, true);
     seal(single, 0);
@@ -125,7 +125,7 @@ final class Framer {
   /** Writes what is staged, and returns whether all of it has left. */
   boolean flush() throws IOException {
     int size = out.size();
-    int count = size == 0 ? 0 : wire.write(out.view(out.head, size));
+    int count = size == 0 ? 0 : stream.write(out.view(out.head, size));
     // Room that opens in a full socket shows that the peer's host is taking bytes.
     peer.wasHeard |= blocked && count > 0;
     out.consume(count);
@@ -152,10 +152,10 @@ final class Framer {
       }
       runLeft = Math.min(length - position, (long) Framing.RUN_FRAMES * maxPayload);
       if (peer.isVerbena && runLeft > maxPayload) {
-        note(Note.RUN, runLeft);
+        control(ControlMessage.RUN, runLeft);
       }
     }
-    long count = listRun(pieces).transfer(wire, pieces, false);
+    long count = listRun(pieces).transfer(stream, pieces, false);
     if (count == BufferList.GONE) {
       return Outcome.MEMORY_GONE;
     }
@@ -198,7 +198,7 @@ final class Framer {
       list.add(pieces, at, payload);
       at += payload;
       from = to;
-      out.memory.set(Staging.LONG, to, 0);
+      out.memory.set(StagingBuffer.LONG, to, 0);
       to += Header.trailer(payload);
     }
     list.add(out.view(index, from, to - from));
@@ -230,10 +230,10 @@ final class Framer {
 
   private void seal(Header header, int payload) {
     int size = header.frameSize(payload);
-    out.memory.set(Staging.LONG, (long) out.tail + header.size() + payload, 0);
+    out.memory.set(StagingBuffer.LONG, (long) out.tail + header.size() + payload, 0);
     if (crc) {
       int covered = size - Header.CRC_BYTES;
-      out.memory.set(Staging.INT, (long) out.tail + covered, out.crc(out.tail, covered));
+      out.memory.set(StagingBuffer.INT, (long) out.tail + covered, out.crc(out.tail, covered));
     }
     out.tail += size;
   }

@@ -4,7 +4,7 @@ package dev.verbena.iwarp.engine;
  * How payload is cut up and moved.
  *
  * @param maxPayload the most payload that this end puts in a frame; a multiple of 4
- * @param directFrom the least payload that moves between the wire and a region with no copy
+ * @param directFrom the least payload that moves between the stream and a region with no copy
  */
 public record Framing(int maxPayload, int directFrom) {
   /** 63 KiB and a header stay under the largest ULPDU of RFC 5044, section 3. */

@@ -52,13 +52,13 @@ final class Header {
   /** Writes the header of the frame that lies {@code position} bytes into this message. */
   void write(MemorySegment to, int at, long position, int length, boolean last) {
     int ulpdu = size() - LENGTH_BYTES + length;
-    to.set(Staging.INT, at, ulpdu << 16 | control | (last ? LAST : 0));
-    to.set(Staging.INT, at + 4L, key);
+    to.set(StagingBuffer.INT, at, ulpdu << 16 | control | (last ? LAST : 0));
+    to.set(StagingBuffer.INT, at + 4L, key);
     if (isTagged()) {
-      to.set(Staging.LONG, at + 8L, offset + position);
+      to.set(StagingBuffer.LONG, at + 8L, offset + position);
     } else {
-      to.set(Staging.LONG, at + 8L, (long) queue << 32 | Integer.toUnsignedLong(sequence));
-      to.set(Staging.INT, at + 16L, (int) (offset + position));
+      to.set(StagingBuffer.LONG, at + 8L, (long) queue << 32 | Integer.toUnsignedLong(sequence));
+      to.set(StagingBuffer.INT, at + 16L, (int) (offset + position));
     }
   }
 
@@ -67,20 +67,20 @@ final class Header {
     if (available < Integer.BYTES) {
       return false;
     }
-    int word = from.get(Staging.INT, at);
+    int word = from.get(StagingBuffer.INT, at);
     control = word & 0xffff;
     payload = (word >>> 16) + LENGTH_BYTES - size();
     if (payload < 0 || available < size()) {
       return payload < 0;
     }
-    key = from.get(Staging.INT, at + 4L);
-    long rest = from.get(Staging.LONG, at + 8L);
+    key = from.get(StagingBuffer.INT, at + 4L);
+    long rest = from.get(StagingBuffer.LONG, at + 8L);
     if (isTagged()) {
       offset = rest;
     } else {
       queue = (int) (rest >> 32);
       sequence = (int) rest;
-      offset = Integer.toUnsignedLong(from.get(Staging.INT, at + 16L));
+      offset = Integer.toUnsignedLong(from.get(StagingBuffer.INT, at + 16L));
     }
     return true;
   }

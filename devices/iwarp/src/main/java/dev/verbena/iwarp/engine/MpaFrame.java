@@ -2,7 +2,7 @@ package dev.verbena.iwarp.engine;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.verbena.iwarp.engine.Terms.Opening;
+import dev.verbena.iwarp.engine.StreamParameters.Opening;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 
@@ -123,9 +123,9 @@ public final class MpaFrame {
   }
 
   /** Returns the terms for the end that sends this acceptance. */
-  public Terms acceptorsTerms() {
+  public StreamParameters acceptorParameters() {
     // With no enhanced setup, nothing has told the peer how many reads it may make.
-    return new Terms(
+    return new StreamParameters(
         has(CRC),
         has(ENHANCED) ? inbound() : MOST_READS,
         outbound(),
@@ -133,7 +133,7 @@ public final class MpaFrame {
   }
 
   /** Returns the terms for the end that sent this request, given the peer's acceptance. */
-  public Terms connectorsTerms(MpaFrame reply) throws ProtocolException {
+  public StreamParameters connectorParameters(MpaFrame reply) throws ProtocolException {
     if (reply.wantsMarkers()) {
       throw new ProtocolException("it asks for MPA markers, which this device does not send");
     }
@@ -149,7 +149,7 @@ public final class MpaFrame {
       }
     }
     int inbound = Math.clamp(reply.outbound(), inbound(), MOST_READS);
-    return new Terms(has(CRC) || reply.has(CRC), inbound, outbound, opening);
+    return new StreamParameters(has(CRC) || reply.has(CRC), inbound, outbound, opening);
   }
 
   private int inbound() {

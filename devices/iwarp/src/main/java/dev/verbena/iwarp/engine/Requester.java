@@ -11,15 +11,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends the requests of the send queue, and finishes them. A send or a write to a foreign peer is
- * finished once the wire has it, and its {@link SendSlot#mark} is a position in the stream. To a
+ * finished once the stream has it, and its {@link SendSlot#mark} is a position in the stream. To a
  * verbena peer it is finished once that has run it, and the mark is a count of messages.
  */
 final class Requester {
   private final SendQueue sends;
   private final Framer framer;
-  private final Fetches fetches;
-  private final Peer peer;
-  private final int mostFetches;
+  private final OutboundReadQueue outboundReads;
+  private final PeerState peer;
+  private final int ord;
 
   /** The request to send next. It is behind the queue's own mark while requests go again. */
   private long next;
@@ -40,12 +40,13 @@ final class Requester {
   private boolean paused;
   private boolean resumed;
 
-  Requester(SendQueue sends, Framer framer, Fetches fetches, Peer peer, int mostFetches) {
+  Requester(
+      SendQueue sends, Framer framer, OutboundReadQueue outboundReads, PeerState peer, int ord) {
     this.sends = sends;
     this.framer = framer;
-    this.fetches = fetches;
+    this.outboundReads = outboundReads;
     this.peer = peer;
-    this.mostFetches = mostFetches;
+    this.ord = ord;
   }
 
   boolean isMidMessage() {
@@ -66,9 +67,10 @@ final class Requester {
       return false;
     }
     SendSlot slot = sends.slot(next);
-    int outstanding = fetches.outstanding();
+    int outstanding = outboundReads.outstanding();
     return outstanding == 0
-        || !(slot.has(SendRequest.FENCED) || (outstanding >= mostFetches && Fetches.isFetch(slot)));
+        || !(slot.has(SendRequest.FENCED)
+            || (outstanding >= ord && OutboundReadQueue.isReadOrAtomic(slot)));
   }
 
   /** Frames the next request, or more of it. Returns false if it must go on later. */
@@ -78,7 +80,7 @@ final class Requester {
       return true;
     }
     SendSlot slot = sends.slot(next);
-    if (Fetches.isFetch(slot)) {
+    if (OutboundReadQueue.isReadOrAtomic(slot)) {
       fetch(slot);
       return true;
     } else if (!midMessage) {
@@ -97,7 +99,9 @@ final class Requester {
     return !midMessage;
   }
 
-  /** Asks the peer for a receipt, if the application waits for a completion or for room. */
+  /**
+   * Asks the peer for an acknowledgement, if the application waits for a completion or for room.
+   */
   void askIfDue() {
     if (sent > asked && (wanted > asked || (ran >= asked && sent > ran && sends.isHalfFull()))) {
       ask(sent);
@@ -109,9 +113,9 @@ final class Requester {
     long reached = peer.isVerbena ? ran : framer.written();
     for (long number = sends.finished(); number < next; number++) {
       SendSlot slot = sends.slot(number);
-      if (Fetches.isFetch(slot)
-          ? slot.progress != Fetches.ANSWERED
-          : slot.mark > reached && number > fetches.latestAnswered()) {
+      if (OutboundReadQueue.isReadOrAtomic(slot)
+          ? slot.progress != OutboundReadQueue.ANSWERED
+          : slot.mark > reached && number > outboundReads.latestAnswered()) {
         return;
       }
       if (peer.isVerbena) {
@@ -151,25 +155,26 @@ final class Requester {
       finish();
       next = sends.finished();
       failure = null;
-      fetches.abandon();
+      outboundReads.abandon();
       sent = ran;
       asked = ran;
       wanted = ran;
       paused = false;
       resumed = false;
-      framer.note(
-          Note.AGAIN, (long) sequence << 32 | Integer.toUnsignedLong(fetches.nextSequence()));
+      framer.control(
+          ControlMessage.AGAIN,
+          (long) sequence << 32 | Integer.toUnsignedLong(outboundReads.nextSequence()));
     }
   }
 
   private void fetch(SendSlot slot) {
-    if (mostFetches == 0) {
+    if (ord == 0) {
       refuse(Status.REMOTE_INVALID_REQUEST);
       return;
     }
-    fetches.request(next, slot);
+    outboundReads.request(next, slot);
     slot.mark = ++sent;
-    // Its answer is a receipt for all before it, though one that may be long in coming.
+    // Its answer is an acknowledgement for all before it, though one that may be long in coming.
     if (wanted <= asked) {
       asked = sent;
     }
@@ -179,15 +184,16 @@ final class Requester {
   private void begin(SendSlot slot) {
     boolean immediate = slot.has(SendRequest.IMMEDIATE);
     if (slot.operation() == Operation.WRITE) {
-      boolean likeNote = peer.isVerbena && slot.length() == 0;
-      framer.message.setTagged(Rdmap.WRITE, likeNote ? 0 : slot.remoteKey(), slot.remoteAddress());
+      boolean likeControl = peer.isVerbena && slot.length() == 0;
+      framer.message.setTagged(
+          Rdmap.WRITE, likeControl ? 0 : slot.remoteKey(), slot.remoteAddress());
     } else {
       boolean invalidate = slot.has(SendRequest.INVALIDATE);
       int plain = slot.has(SendRequest.SOLICITED) ? Rdmap.SEND_SOLICITED : Rdmap.SEND;
       framer.message.setUntagged(
           invalidate ? plain + 1 : plain, invalidate ? slot.tag() : 0, sequence++);
       if (immediate && peer.isVerbena) {
-        framer.note(Note.IMMEDIATE, slot.tag());
+        framer.control(ControlMessage.IMMEDIATE, slot.tag());
       }
     }
     // Asking beforehand saves a large message a second write.
@@ -203,7 +209,7 @@ final class Requester {
         && (slot.operation() == Operation.WRITE || !peer.isVerbena)) {
       int opcode = slot.has(SendRequest.SOLICITED) ? Rdmap.IMMEDIATE_SOLICITED : Rdmap.IMMEDIATE;
       long at = framer.begin(opcode, sequence++, Rdmap.IMMEDIATE_BYTES);
-      framer.memory().set(Staging.LONG, at, (long) slot.tag() << 32);
+      framer.memory().set(StagingBuffer.LONG, at, (long) slot.tag() << 32);
       framer.end(Rdmap.IMMEDIATE_BYTES);
       sent++;
     }
@@ -228,7 +234,7 @@ final class Requester {
   private void ask(long count) {
     asked = count;
     if (peer.isVerbena) {
-      framer.note(Note.ASK, count);
+      framer.control(ControlMessage.ASK, count);
     }
   }
 }

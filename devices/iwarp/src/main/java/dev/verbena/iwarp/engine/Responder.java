@@ -17,9 +17,9 @@ final class Responder {
   private final SoftConnection connection;
   private final Receives receives;
   private final Framer framer;
-  private final Peer peer;
-  private final Answers answers;
-  private final Receipts receipts;
+  private final PeerState peer;
+  private final InboundReadQueue inboundReads;
+  private final Acknowledger acknowledger;
   private final Pieces target = new Pieces(1);
 
   // What comes next on DDP's queues 0 and 1.
@@ -36,12 +36,16 @@ final class Responder {
   private int immediate;
 
   Responder(
-      SoftConnection connection, Framer framer, Peer peer, Answers answers, Receipts receipts) {
+      SoftConnection connection,
+      Framer framer,
+      PeerState peer,
+      InboundReadQueue inboundReads,
+      Acknowledger acknowledger) {
     this.connection = connection;
     this.framer = framer;
     this.peer = peer;
-    this.answers = answers;
-    this.receipts = receipts;
+    this.inboundReads = inboundReads;
+    this.acknowledger = acknowledger;
     receives = connection.receives();
   }
 
@@ -50,7 +54,8 @@ final class Responder {
     // RFC 5041, 5.2: an empty frame's STag and offset are not checked.
     if (header.payload > 0) {
       long length = Math.max(run, header.payload);
-      Key key = Permits.open(connection, header.key, header.offset, length, Access.REMOTE_WRITE);
+      Key key =
+          StagValidator.open(connection, header.key, header.offset, length, Access.REMOTE_WRITE);
       target.add(key.region(), key.offsetOf(header.offset), length);
       // A thread that sees this write must see the earlier ones.
       VarHandle.releaseFence();
@@ -63,20 +68,20 @@ final class Responder {
     if (header.isLast()) {
       lastWritten = writtenSoFar;
       writtenSoFar = 0;
-      receipts.count();
+      acknowledger.count();
     }
   }
 
   boolean admitSend(Header header, Placement placement) {
     header.checkPlace(sendSequence, sendOffset);
-    if (!receipts.hasReceive()) {
+    if (!acknowledger.hasReceive()) {
       return false;
     }
     ReceiveSlot receive = current();
     if (sendOffset + header.payload > receive.pieces().total()) {
       throw Fault.ofReceive(receive, Status.LOCAL_LENGTH_ERROR, Terminate.TOO_LONG);
     } else if (Rdmap.invalidates(header.opcode())) {
-      Permits.window(connection, header.key);
+      StagValidator.window(connection, header.key);
     }
     placement.set(receive.pieces(), sendOffset);
     return true;
@@ -90,7 +95,7 @@ final class Responder {
     int flags = solicited(header);
     int tag = 0;
     if (Rdmap.invalidates(header.opcode())) {
-      connection.keys().remove(Permits.window(connection, header.key));
+      connection.keys().remove(StagValidator.window(connection, header.key));
       flags |= SendRequest.INVALIDATE;
       tag = header.key;
     } else if (hasImmediate) {
@@ -108,11 +113,11 @@ final class Responder {
   boolean immediate(Header header, MemorySegment bytes, long body) {
     header.checkPlace(sendSequence, sendOffset);
     header.checkWhole(sendSequence, Rdmap.IMMEDIATE_BYTES);
-    if (!receipts.hasReceive()) {
+    if (!acknowledger.hasReceive()) {
       return false;
     }
     int flags = solicited(header) | SendRequest.IMMEDIATE;
-    complete(true, lastWritten, flags, bytes.get(Staging.INT, body));
+    complete(true, lastWritten, flags, bytes.get(StagingBuffer.INT, body));
     return true;
   }
 
@@ -122,7 +127,7 @@ final class Responder {
   }
 
   void restart(int nextSend, int nextFetch) {
-    receipts.restart();
+    acknowledger.restart();
     sendSequence = nextSend;
     fetchSequence = nextFetch;
     hasImmediate = false;
@@ -130,36 +135,38 @@ final class Responder {
 
   void read(Header header, MemorySegment bytes, long body) {
     admitFetch(header, Rdmap.READ_BYTES);
-    long length = Integer.toUnsignedLong(bytes.get(Staging.INT, body + Rdmap.READ_LENGTH));
-    int key = bytes.get(Staging.INT, body + Rdmap.READ_SOURCE_KEY);
-    long address = bytes.get(Staging.LONG, body + Rdmap.READ_SOURCE_ADDRESS);
+    long length = Integer.toUnsignedLong(bytes.get(StagingBuffer.INT, body + Rdmap.READ_LENGTH));
+    int key = bytes.get(StagingBuffer.INT, body + Rdmap.READ_SOURCE_KEY);
+    long address = bytes.get(StagingBuffer.LONG, body + Rdmap.READ_SOURCE_ADDRESS);
     if (length > 0) {
-      Permits.open(connection, key, address, length, Access.REMOTE_READ);
+      StagValidator.open(connection, key, address, length, Access.REMOTE_READ);
     }
-    int sinkKey = bytes.get(Staging.INT, body + Rdmap.READ_SINK_KEY);
-    long sinkAddress = bytes.get(Staging.LONG, body + Rdmap.READ_SINK_ADDRESS);
-    answers.addRead(sinkKey, sinkAddress, key, address, length);
-    if (!peer.isReady && length == 0 && Note.isGreeting(key, address)) {
+    int sinkKey = bytes.get(StagingBuffer.INT, body + Rdmap.READ_SINK_KEY);
+    long sinkAddress = bytes.get(StagingBuffer.LONG, body + Rdmap.READ_SINK_ADDRESS);
+    inboundReads.addRead(sinkKey, sinkAddress, key, address, length);
+    if (!peer.isReady && length == 0 && ControlMessage.isGreeting(key, address)) {
       peer.greeted(address);
-      framer.note(Note.HELLO, Note.greeting(connection.options().receiverNotReadyRetries()));
+      framer.control(
+          ControlMessage.HELLO,
+          ControlMessage.greeting(connection.options().receiverNotReadyRetries()));
     } else {
-      receipts.count();
+      acknowledger.count();
     }
   }
 
   void atomic(Header header, MemorySegment bytes, long body) {
     admitFetch(header, Rdmap.ATOMIC_BYTES);
-    int id = bytes.get(Staging.INT, body + Rdmap.ATOMIC_ID);
-    int value = bytes.get(Staging.INT, body + Rdmap.ATOMIC_KEY);
-    long address = bytes.get(Staging.LONG, body + Rdmap.ATOMIC_ADDRESS);
-    Key key = Permits.open(connection, value, address, Long.BYTES, Access.REMOTE_ATOMIC);
-    answers.addAtomic(id, Atomics.run(key.region(), key.offsetOf(address), bytes, body));
-    receipts.count();
+    int id = bytes.get(StagingBuffer.INT, body + Rdmap.ATOMIC_ID);
+    int value = bytes.get(StagingBuffer.INT, body + Rdmap.ATOMIC_KEY);
+    long address = bytes.get(StagingBuffer.LONG, body + Rdmap.ATOMIC_ADDRESS);
+    Key key = StagValidator.open(connection, value, address, Long.BYTES, Access.REMOTE_ATOMIC);
+    inboundReads.addAtomic(id, Atomics.run(key.region(), key.offsetOf(address), bytes, body));
+    acknowledger.count();
   }
 
   private void admitFetch(Header header, int length) {
     header.checkWhole(fetchSequence++, length);
-    if (answers.isFull()) {
+    if (inboundReads.isFull()) {
       throw Fault.refusing(Terminate.SEQUENCE);
     }
   }
@@ -170,7 +177,7 @@ final class Responder {
     sendOffset = 0;
     lastWritten = 0;
     hasImmediate = false;
-    receipts.count();
+    acknowledger.count();
   }
 
   private ReceiveSlot current() {

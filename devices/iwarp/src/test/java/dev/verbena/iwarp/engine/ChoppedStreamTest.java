@@ -41,9 +41,17 @@ final class ChoppedStreamTest {
       boolean crc = random.nextBoolean();
       Framing framing = new Framing(4 * random.nextInt(8, 400), random.nextInt(1, 2000));
       Engine asking =
-          new Engine(client, near, new Terms(crc, 3, 3, Terms.Opening.EMPTY_READ), framing);
+          new Engine(
+              client,
+              near,
+              new StreamParameters(crc, 3, 3, StreamParameters.Opening.EMPTY_READ),
+              framing);
       Engine asked =
-          new Engine(server, far, new Terms(crc, 3, 3, Terms.Opening.AWAIT_READY), framing);
+          new Engine(
+              server,
+              far,
+              new StreamParameters(crc, 3, 3, StreamParameters.Opening.AWAIT_READY),
+              framing);
       List<Workload> loads =
           List.of(
               new Workload(random, client, server, forth, 20),
@@ -68,7 +76,7 @@ final class ChoppedStreamTest {
     engine.transmit();
     engine.progress();
     if (engine.isStalled() && random.nextBoolean()) {
-      engine.turnAway();
+      engine.refuseUntilReady();
     }
   }
 }

@@ -43,7 +43,7 @@ final class ForeignStreamTest {
         .put(2 * SIZE, TEXT)
         .put(2 * SIZE + 31, TEXT);
     for (int cut = 0; cut <= stream.length; cut++) {
-      try (Target target = new Target(crc, Terms.Opening.AWAIT_MESSAGE)) {
+      try (Target target = new Target(crc, StreamParameters.Opening.AWAIT_MESSAGE)) {
         target.feed(Arrays.copyOf(stream, cut));
         target.feed(Arrays.copyOfRange(stream, cut, stream.length));
         List<String> seen = new ArrayList<>();
@@ -58,9 +58,9 @@ final class ForeignStreamTest {
                             + (done.hasImmediate() ? done.immediate() : done.length())));
         assertEquals(List.of("RECEIVE 62", "RECEIVE_WRITE " + 0x1111), seen, "cut at " + cut);
         assertArrayEquals(expected, Target.memory(), "cut at " + cut);
-        byte[] answers = target.answers();
-        assertEquals(36 + 52, answers.length, "an atomic's answer and a read's");
-        assertArrayEquals(TEXT, Arrays.copyOfRange(answers, 36 + 16, 36 + 16 + 31));
+        byte[] inboundReads = target.inboundReads();
+        assertEquals(36 + 52, inboundReads.length, "an atomic's answer and a read's");
+        assertArrayEquals(TEXT, Arrays.copyOfRange(inboundReads, 36 + 16, 36 + 16 + 31));
       }
     }
   }
@@ -101,10 +101,10 @@ final class ForeignStreamTest {
   void aBadFrameGetsItsTerminateAndTouchesNothing(int reason, byte[] frame) {
     for (boolean crc : reason == 0x2002 ? List.of(true) : List.of(true, false)) {
       for (int cut = 0; cut < frame.length; cut++) {
-        try (Target target = new Target(crc, Terms.Opening.AWAIT_MESSAGE)) {
+        try (Target target = new Target(crc, StreamParameters.Opening.AWAIT_MESSAGE)) {
           target.feed(Arrays.copyOf(frame, cut));
           target.feed(Arrays.copyOfRange(frame, cut, frame.length));
-          assertEquals(reason, Frames.terminateIn(target.answers()), "cut at " + cut);
+          assertEquals(reason, Frames.terminateIn(target.inboundReads()), "cut at " + cut);
           assertArrayEquals(new byte[4 * SIZE], Target.memory());
           assertTrue(target.connection.failure().isPresent());
         }

@@ -30,10 +30,10 @@ public final class FuzzTest {
             Frames.add(2, KEY, 8, 1));
     byte[] notes =
         Frames.join(
-            Frames.read(1, Note.HELLO, Note.greeting(7), 0),
-            Frames.write(Note.RUN, 80, new byte[0]),
+            Frames.read(1, ControlMessage.HELLO, ControlMessage.greeting(7), 0),
+            Frames.write(ControlMessage.RUN, 80, new byte[0]),
             Frames.write(KEY, 0, data),
-            Frames.write(Note.RAN, 1, new byte[0]));
+            Frames.write(ControlMessage.RAN, 1, new byte[0]));
     Fuzzer.run(
         FuzzTest.class,
         30_000,
@@ -61,7 +61,9 @@ public final class FuzzTest {
     try (Target target =
         new Target(
             (mode & 1) != 0,
-            (mode & 2) == 0 ? Terms.Opening.AWAIT_MESSAGE : Terms.Opening.AWAIT_READY)) {
+            (mode & 2) == 0
+                ? StreamParameters.Opening.AWAIT_MESSAGE
+                : StreamParameters.Opening.AWAIT_READY)) {
       target.connection.work(3).data(Target.INBOX, 0, 100).read(0, 1);
       target.connection.work(4).data(Target.INBOX, 0, 8).fetchAndAdd(0, 1, 1);
       int step = 1 + 4 * (63 - (mode >> 2));
@@ -81,11 +83,11 @@ public final class FuzzTest {
       try {
         if (MpaFrame.length(bytes, isReply) <= bytes.position()) {
           MpaFrame frame = MpaFrame.parse(bytes, isReply);
-          Terms terms =
+          StreamParameters parameters =
               isReply
-                  ? MpaFrame.request(false, 4, new byte[0]).connectorsTerms(frame)
-                  : frame.acceptance(false, 4, new byte[0]).acceptorsTerms();
-          assertTrue(terms.inbound() <= 128 && terms.outbound() <= 4);
+                  ? MpaFrame.request(false, 4, new byte[0]).connectorParameters(frame)
+                  : frame.acceptance(false, 4, new byte[0]).acceptorParameters();
+          assertTrue(parameters.inbound() <= 128 && parameters.outbound() <= 4);
         }
       } catch (ProtocolException refused) {
         assertNotNull(refused.getMessage());

@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 
 /** A wire in memory, which moves only as many bytes as the test allows. */
-final class Pipe implements Wire {
+final class Pipe implements ByteStream {
   final Queue<Byte> in;
   final Queue<Byte> out;
   IntSupplier allowance = () -> Integer.MAX_VALUE;

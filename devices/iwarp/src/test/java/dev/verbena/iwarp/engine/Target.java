@@ -28,10 +28,11 @@ final class Target implements AutoCloseable {
   private final Pipe pipe = new Pipe(new ArrayDeque<>(), new ArrayDeque<>());
   private final Engine engine;
 
-  Target(boolean crc, Terms.Opening opening) {
+  Target(boolean crc, StreamParameters.Opening opening) {
     MEMORY.fill((byte) 0);
-    engine = new Engine(connection, pipe, new Terms(crc, 2, 2, opening), new Framing(64, 16));
-    connection.onEnd(cause -> pipe.write(engine.farewell(cause != null)));
+    engine =
+        new Engine(connection, pipe, new StreamParameters(crc, 2, 2, opening), new Framing(64, 16));
+    connection.onEnd(cause -> pipe.write(engine.finalBytes(cause != null)));
     connection.receive(1, INBOX, 0, SIZE / 2);
     connection.receive(2, INBOX, SIZE / 2, SIZE / 2);
   }
@@ -49,7 +50,7 @@ final class Target implements AutoCloseable {
         });
   }
 
-  byte[] answers() {
+  byte[] inboundReads() {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     pipe.out.forEach(bytes::write);
     return bytes.toByteArray();

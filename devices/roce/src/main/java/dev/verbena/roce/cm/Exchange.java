@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One connection's state in the connection manager (IBTA volume 1, 12.9), guarded by the manager's
- * lock. A request or a reply is repeated until its party gives up.
+ * lock. A request or a reply is repeated until its connection gives up.
  */
 public final class Exchange {
   private static final long FIRST_PAUSE_MS = 100;
@@ -31,18 +31,18 @@ public final class Exchange {
   long peerGuid;
   int peerQueuePair;
 
-  private final Manager manager;
+  private final ConnectionManager manager;
   private final CompletableFuture<@Nullable Void> closed = new CompletableFuture<>();
   private long transaction;
   private State state = State.REQUESTED;
   private int queuePair;
   private int sendError;
-  private @Nullable Party party;
+  private @Nullable ExchangeListener listener;
 
   /** What is repeated, by the timer or when the peer repeats itself. */
   private @Nullable Mad latest;
 
-  Exchange(Manager manager, int id, long transaction, UdpAddress peer) {
+  Exchange(ConnectionManager manager, int id, long transaction, UdpAddress peer) {
     this.manager = manager;
     this.id = id;
     this.transaction = transaction;
@@ -52,7 +52,7 @@ public final class Exchange {
   /** Returns whether the peer's GUID is of the kind that this library makes. */
   public boolean peerIsVerbena() {
     synchronized (manager) {
-      return Manager.isOwnKind(peerGuid);
+      return ConnectionManager.isOwnKind(peerGuid);
     }
   }
 
@@ -64,12 +64,12 @@ public final class Exchange {
   }
 
   /** Accepts a request. Returns false if its sender has given up. */
-  public boolean accept(Offer offer, Party party) {
+  public boolean accept(Offer offer, ExchangeListener listener) {
     synchronized (manager) {
       if (state != State.REQUESTED) {
         return false;
       }
-      this.party = party;
+      this.listener = listener;
       queuePair = offer.queuePair();
       persist(State.REPLYING, Messages.writeReply(message(Messages.REPLY), offer, manager.guid));
       return true;
@@ -119,8 +119,8 @@ public final class Exchange {
     }
   }
 
-  void request(Request request, UdpAddress from, Party party) {
-    this.party = party;
+  void request(Request request, UdpAddress from, ExchangeListener listener) {
+    this.listener = listener;
     queuePair = request.offer().queuePair();
     Mad mad = Messages.writeRequest(message(Messages.REQUEST), request, manager.guid, from, peer);
     persist(State.REQUESTING, mad);
@@ -172,7 +172,7 @@ public final class Exchange {
   void onReady() {
     if (state == State.REPLYING) {
       confirm();
-      tell(Party::confirmed);
+      tell(ExchangeListener::confirmed);
     }
   }
 
@@ -222,10 +222,10 @@ public final class Exchange {
     return Messages.of(attribute, transaction, id, peerId);
   }
 
-  private void tell(Consumer<Party> news) {
-    Party listener = party;
-    if (listener != null && isLive()) {
-      manager.afterwards(() -> news.accept(listener));
+  private void tell(Consumer<ExchangeListener> events) {
+    ExchangeListener target = listener;
+    if (target != null && isLive()) {
+      manager.afterwards(() -> events.accept(target));
     }
   }
 
@@ -240,7 +240,7 @@ public final class Exchange {
       manager.retire(this);
     }
     state = State.CLOSED;
-    party = null;
+    listener = null;
     latest = null;
     closed.complete(null);
   }
@@ -252,9 +252,9 @@ public final class Exchange {
   }
 
   private void attempt(Mad mad, int tries) {
-    if (party != null) {
+    if (listener != null) {
       long pauseMs = Math.min(FIRST_PAUSE_MS << Math.min(tries, 8), LONGEST_PAUSE_MS);
-      party.schedule(Duration.ofMillis(pauseMs), () -> repeat(mad, tries + 1));
+      listener.schedule(Duration.ofMillis(pauseMs), () -> repeat(mad, tries + 1));
     }
     sendError = manager.send(mad, peer);
   }

@@ -122,7 +122,7 @@ final class Messages {
         rest(body, 36));
   }
 
-  /** Fills in the receipt of a request, which asks its sender for a minute's patience. */
+  /** Fills in the receipt of a request, which asks its sender for a minute's wait. */
   static Mad writeReceipt(Mad mad) {
     mad.body().put(9, (byte) (SERVICE_TIME << 3));
     return mad;
@@ -143,7 +143,7 @@ final class Messages {
     return new Rejection(Short.toUnsignedInt(mad.body().getShort(10)), rest(mad.body(), 84));
   }
 
-  static long guidOfQuitter(Mad rejection) {
+  static long guidOfRejecter(Mad rejection) {
     return rejection.body().getLong(12);
   }
 

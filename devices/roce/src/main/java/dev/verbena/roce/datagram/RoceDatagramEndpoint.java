@@ -7,8 +7,8 @@ import dev.verbena.core.spi.Failures;
 import dev.verbena.core.spi.Path;
 import dev.verbena.linux.Errno;
 import dev.verbena.linux.Multicast;
-import dev.verbena.roce.datagram.Lookup.Service;
-import dev.verbena.roce.datagram.Subscriptions.Subscription;
+import dev.verbena.roce.datagram.MulticastGroups.Subscription;
+import dev.verbena.roce.datagram.SidrMessages.Service;
 import dev.verbena.roce.port.Endpoint;
 import dev.verbena.roce.port.Port;
 import dev.verbena.roce.port.Ports;
@@ -30,15 +30,15 @@ public final class RoceDatagramEndpoint extends SoftDatagramEndpoint {
   private final Sockets sockets;
   private final int udpPort;
   private final int maxMessage;
-  private final Home home;
+  private final PortBinding dataPort;
   private final Port port;
-  private final Directory directory;
-  private final Delivery delivery;
-  private final Transmitter transmitter;
+  private final SidrService directory;
+  private final DatagramReceiver delivery;
+  private final DatagramSender transmitter;
   private final int number;
 
   // Guarded by the lock.
-  private @Nullable Subscriptions groups;
+  private @Nullable MulticastGroups groups;
   private boolean polled;
 
   private RoceDatagramEndpoint(
@@ -48,12 +48,12 @@ public final class RoceDatagramEndpoint extends SoftDatagramEndpoint {
     this.sockets = sockets;
     udpPort = settings.udpPort();
     maxMessage = Math.min(settings.mtu(), Routes.mtu(setup.address()));
-    home = Home.at(setup.address(), ports);
-    port = home.port();
-    directory = Directory.of(port);
-    delivery = new Delivery(this, setup.options().queueKey());
-    transmitter = new Transmitter(this, port, setup.options());
-    number = home.admit(new Arrivals());
+    dataPort = PortBinding.at(setup.address(), ports);
+    port = dataPort.port();
+    directory = SidrService.of(port);
+    delivery = new DatagramReceiver(this, setup.options().queueKey());
+    transmitter = new DatagramSender(this, port, setup.options());
+    number = dataPort.admit(new Arrivals());
   }
 
   /** Makes an endpoint that is ready to send and receive. */
@@ -75,22 +75,23 @@ public final class RoceDatagramEndpoint extends SoftDatagramEndpoint {
   }
 
   @Override
-  protected Way pathTo(InetAddress host) {
-    Reach.checkHost(address(), host);
-    return new Way(new UdpAddress(host, udpPort), LocalAddresses.contains(host), () -> {});
+  protected AddressHandle pathTo(InetAddress host) {
+    RouteCheck.checkHost(address(), host);
+    return new AddressHandle(
+        new UdpAddress(host, udpPort), LocalAddresses.contains(host), () -> {});
   }
 
   @Override
   protected Found find(InetSocketAddress service) throws InterruptedException {
-    Way way = pathTo(service.getAddress());
-    home.requireAnswersFrom(way.address());
-    Service found = directory.find(this, service, way.address());
-    return new Found(way, found.queuePair(), found.queueKey());
+    AddressHandle handle = pathTo(service.getAddress());
+    dataPort.requireAnswersFrom(handle.address());
+    Service found = directory.find(this, service, handle.address());
+    return new Found(handle, found.queuePair(), found.queueKey());
   }
 
   @Override
   protected AbstractAdvertisement createAdvertisement(int wanted) {
-    home.requireStandardPort();
+    dataPort.requireStandardPort();
     int chosen = directory.advertise(wanted, new Service(number, options().queueKey()));
     return new AbstractAdvertisement(this, chosen) {
       @Override
@@ -102,7 +103,7 @@ public final class RoceDatagramEndpoint extends SoftDatagramEndpoint {
 
   @Override
   protected Path joinGroup(InetAddress group, boolean sendOnly) {
-    int link = Reach.linkTo(address(), group);
+    int link = RouteCheck.linkTo(address(), group);
     UdpAddress to = new UdpAddress(group, udpPort);
     enter();
     try {
@@ -111,14 +112,15 @@ public final class RoceDatagramEndpoint extends SoftDatagramEndpoint {
       }
       Errno.check(Multicast.sendOn(port.socket(), address(), link), "pick a link for multicast");
       if (sendOnly) {
-        return new Way(to, false, () -> {});
+        return new AddressHandle(to, false, () -> {});
       }
       if (groups == null) {
-        groups = new Subscriptions(this, delivery, port.address(), ports, sockets, this::onGroups);
+        groups =
+            new MulticastGroups(this, delivery, port.address(), ports, sockets, this::onGroups);
       }
-      Subscriptions all = groups;
+      MulticastGroups all = groups;
       Subscription joined = all.add(new InetSocketAddress(group, udpPort), link);
-      return new Way(to, false, () -> leaveGroup(all, joined));
+      return new AddressHandle(to, false, () -> leaveGroup(all, joined));
     } finally {
       leave();
     }
@@ -142,20 +144,20 @@ public final class RoceDatagramEndpoint extends SoftDatagramEndpoint {
   @Override
   protected boolean watch() {
     polled = false;
-    home.setPolling(false);
+    dataPort.setPolling(false);
     return groups == null || groups.watch();
   }
 
   @Override
   protected void unwatch() {
     polled = true;
-    home.setPolling(true);
+    dataPort.setPolling(true);
   }
 
   @Override
   protected void shutDown() {
     port.remove(number);
-    home.setPolling(false);
+    dataPort.setPolling(false);
     if (groups != null) {
       groups.close();
       groups = null;
@@ -165,7 +167,7 @@ public final class RoceDatagramEndpoint extends SoftDatagramEndpoint {
   @Override
   protected void released() {
     directory.cancel(this);
-    home.release();
+    dataPort.release();
   }
 
   /** A watch ends only once it has cost a wake-up, so a short poll makes no system call for it. */
@@ -182,7 +184,7 @@ public final class RoceDatagramEndpoint extends SoftDatagramEndpoint {
     }
   }
 
-  private void leaveGroup(Subscriptions all, Subscription joined) {
+  private void leaveGroup(MulticastGroups all, Subscription joined) {
     enter();
     try {
       if (!hasEnded()) {
@@ -210,7 +212,7 @@ public final class RoceDatagramEndpoint extends SoftDatagramEndpoint {
         counters().add(Counter.RECEIVER_NOT_READY, 1);
         return true;
       }
-      return delivery.deliver(port.inbox(), receive);
+      return delivery.deliver(port.reader(), receive);
     }
 
     @Override

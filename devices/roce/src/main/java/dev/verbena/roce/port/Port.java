@@ -31,14 +31,14 @@ public final class Port {
   private final UdpAddress address;
   private final Settings settings;
   private final int bufferBytes;
-  private final Inbox inbox = new Inbox();
-  private final Outbox outbox;
+  private final PacketReader reader = new PacketReader();
+  private final PacketWriter writer;
   private final Management management = new Management(this);
   private final QueuePairTable queuePairs = new QueuePairTable(management);
-  private final Map<Class<?>, Object> companions = new HashMap<>();
-  private final Inbox.Handler dispatch = this::dispatch;
+  private final Map<Class<?>, Object> attachments = new HashMap<>();
+  private final PacketReader.Handler dispatch = this::dispatch;
   private final BiConsumer<UdpAddress, ByteBuffer> bounce = this::bounce;
-  private final AtomicReference<@Nullable Thread> reader = new AtomicReference<>();
+  private final AtomicReference<@Nullable Thread> readingThread = new AtomicReference<>();
   private volatile boolean mayHaveErrors;
 
   // The reader's own.
@@ -53,7 +53,7 @@ public final class Port {
     address = new UdpAddress(host, bound.getPort());
     bufferBytes = UdpSocket.receiveBufferBytes(socket);
     int scope = host instanceof Inet6Address six ? six.getScopeId() : 0;
-    outbox = new Outbox(socket, address, scope, this::suspectErrors);
+    writer = new PacketWriter(socket, address, scope, this::suspectErrors);
     UdpSocket.keepErrors(socket, address.isIpv6());
   }
 
@@ -81,7 +81,7 @@ public final class Port {
   }
 
   public Sender newSender() {
-    return new Sender(outbox, settings.loss());
+    return new Sender(writer, settings.loss());
   }
 
   /** Starts to hand packets to a queue pair, and returns its number. */
@@ -95,8 +95,8 @@ public final class Port {
   }
 
   /** Returns what holds the packet that {@link Endpoint#receive} is being handed. */
-  public Inbox inbox() {
-    return inbox;
+  public PacketReader reader() {
+    return reader;
   }
 
   /** Frees a number. A burst that is under way can still reach its queue pair. */
@@ -105,8 +105,8 @@ public final class Port {
   }
 
   /** Returns this port's one object of a class, such as its table of listeners. */
-  public synchronized <T> T companion(Class<T> type, Function<Port, T> factory) {
-    return type.cast(companions.computeIfAbsent(type, _ -> factory.apply(this)));
+  public synchronized <T> T attachment(Class<T> type, Function<Port, T> factory) {
+    return type.cast(attachments.computeIfAbsent(type, _ -> factory.apply(this)));
   }
 
   /**
@@ -122,18 +122,18 @@ public final class Port {
    * must hold no queue pair's lock. Returns whether it read any.
    */
   public boolean poll() {
-    if (reader.get() != null || !reader.compareAndSet(null, Thread.currentThread())) {
+    if (readingThread.get() != null || !readingThread.compareAndSet(null, Thread.currentThread())) {
       return false;
     }
     try {
       return !closed && read();
     } finally {
-      reader.setRelease(null);
+      readingThread.setRelease(null);
     }
   }
 
   long dropped() {
-    return inbox.dropped();
+    return reader.dropped();
   }
 
   void suspectErrors() {
@@ -141,32 +141,33 @@ public final class Port {
   }
 
   void close() {
-    outbox.close();
+    writer.close();
     // A completion queue's callback runs on the reader, and may close its device.
-    boolean reading = reader.get() == Thread.currentThread();
-    for (int round = 0; !reading && !reader.compareAndSet(null, Thread.currentThread()); ) {
+    boolean reading = readingThread.get() == Thread.currentThread();
+    for (int round = 0; !reading && !readingThread.compareAndSet(null, Thread.currentThread()); ) {
       round = Backoff.pause(round);
     }
     closed = true;
     Descriptors.close(socket);
     if (!reading) {
-      reader.set(null);
+      readingThread.set(null);
     }
   }
 
   private boolean read() {
     int result;
     try {
-      result = inbox.read(socket, address, dispatch);
+      result = reader.read(socket, address, dispatch);
     } finally {
       endBurst();
     }
     if (result < 0 && result != -Errno.EAGAIN) {
       suspectErrors();
     } else if (result < 0 && mayHaveErrors) {
-      // Only now, so that a peer's last words are heard before the news that it has gone.
+      // Only now, so that a peer's last packets are read before the ICMP error that says it has
+      // gone.
       mayHaveErrors = false;
-      if (inbox.readBounces(socket, bounce)) {
+      if (reader.readBounces(socket, bounce)) {
         suspectErrors();
       }
     }

@@ -17,11 +17,11 @@ public final class Ports {
 
   private final Sockets sockets;
   private final Settings settings;
-  private final Map<InetAddress, Lease> standard = new HashMap<>();
-  private final Map<InetAddress, Lease> spare = new HashMap<>();
-  private final Map<InetSocketAddress, Lease> borrowed = new HashMap<>();
-  private final Map<Lease, Integer> borrowers = new HashMap<>();
-  private final List<Lease> all = new CopyOnWriteArrayList<>();
+  private final Map<InetAddress, PortLease> standard = new HashMap<>();
+  private final Map<InetAddress, PortLease> spare = new HashMap<>();
+  private final Map<InetSocketAddress, PortLease> borrowed = new HashMap<>();
+  private final Map<PortLease, Integer> borrowers = new HashMap<>();
+  private final List<PortLease> all = new CopyOnWriteArrayList<>();
   private final AtomicLong droppedElsewhere = new AtomicLong();
 
   public Ports(Sockets sockets, Settings settings) {
@@ -38,14 +38,14 @@ public final class Ports {
   }
 
   /** Returns the port at which peers reach a local address, which is not the wildcard. */
-  public synchronized Lease at(InetAddress local) {
+  public synchronized PortLease at(InetAddress local) {
     Routes.checkLocal(local);
     return standard.computeIfAbsent(local, _ -> lease(OpenPorts.standard(local, settings)));
   }
 
   /** Returns the port at a given UDP address, which the caller must give back. */
-  public synchronized Lease borrow(InetSocketAddress local) {
-    Lease lease =
+  public synchronized PortLease borrow(InetSocketAddress local) {
+    PortLease lease =
         borrowed.computeIfAbsent(
             local,
             _ ->
@@ -56,7 +56,7 @@ public final class Ports {
   }
 
   /** Undoes one {@link #borrow}. The caller must hold no queue pair's lock. */
-  public synchronized void giveBack(Lease lease) {
+  public synchronized void giveBack(PortLease lease) {
     if (borrowers.merge(lease, -1, Integer::sum) == 0) {
       borrowers.remove(lease);
       borrowed.values().remove(lease);
@@ -68,7 +68,7 @@ public final class Ports {
    * Returns the port from which to call a peer. If the peer may be another process at this very
    * address, the standard UDP port is left to it; see {@link Port#replyPort}.
    */
-  public synchronized Lease toward(InetAddress local, InetAddress peer) {
+  public synchronized PortLease toward(InetAddress local, InetAddress peer) {
     if (!local.isLoopbackAddress() && !local.equals(peer)) {
       return at(local);
     }
@@ -77,12 +77,12 @@ public final class Ports {
   }
 
   /** Returns a port with a UDP port of its own, for one queue pair, which must release it. */
-  public Lease exclusive(InetAddress local) {
+  public PortLease exclusive(InetAddress local) {
     return lease(OpenPorts.spare(local, settings));
   }
 
   /** Closes an {@link #exclusive} port. The caller must hold no queue pair's lock. */
-  public void release(Lease exclusive) {
+  public void release(PortLease exclusive) {
     all.remove(exclusive);
     exclusive.release();
     countDropped(exclusive.dropped());
@@ -95,16 +95,16 @@ public final class Ports {
 
   /** Returns how many packets the ports have dropped while this device used them. */
   public long dropped() {
-    return droppedElsewhere.get() + all.stream().mapToLong(Lease::dropped).sum();
+    return droppedElsewhere.get() + all.stream().mapToLong(PortLease::dropped).sum();
   }
 
   public void close() {
-    all.forEach(Lease::release);
+    all.forEach(PortLease::release);
   }
 
-  private Lease lease(Port port) {
+  private PortLease lease(Port port) {
     try {
-      Lease lease = new Lease(port, sockets);
+      PortLease lease = new PortLease(port, sockets);
       all.add(lease);
       return lease;
     } catch (RdmaException e) {

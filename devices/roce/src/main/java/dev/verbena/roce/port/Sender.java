@@ -6,7 +6,7 @@ import dev.verbena.roce.wire.UdpAddress;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * One queue pair's way into its port's outbox, for one thread at a time. It holds the outbox from
+ * One queue pair's way into its port's writer, for one thread at a time. It holds the writer from
  * the first {@link #begin} until {@link #flush}, so flush in a {@code finally} block.
  */
 public final class Sender implements PacketSink {
@@ -14,12 +14,12 @@ public final class Sender implements PacketSink {
   int hopLimit;
   int trafficClass;
 
-  private final Outbox outbox;
+  private final PacketWriter writer;
   private final double loss;
   private boolean holding;
 
-  Sender(Outbox outbox, double loss) {
-    this.outbox = outbox;
+  Sender(PacketWriter writer, double loss) {
+    this.writer = writer;
     this.loss = loss;
   }
 
@@ -39,16 +39,16 @@ public final class Sender implements PacketSink {
   @Override
   public Packet begin(int opcode, int queuePair, int sequence, int payloadLength) {
     if (!holding) {
-      outbox.lock();
+      writer.lock();
       holding = true;
     }
-    return outbox.begin(this, opcode, queuePair, sequence, payloadLength);
+    return writer.begin(this, opcode, queuePair, sequence, payloadLength);
   }
 
   @Override
   public void commit() {
     if (loss == 0 || ThreadLocalRandom.current().nextDouble() >= loss) {
-      outbox.commit(this);
+      writer.commit(this);
     }
   }
 
@@ -58,6 +58,6 @@ public final class Sender implements PacketSink {
       return 0;
     }
     holding = false;
-    return outbox.flushAndUnlock();
+    return writer.flushAndUnlock();
   }
 }

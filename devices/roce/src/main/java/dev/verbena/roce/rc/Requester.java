@@ -24,7 +24,7 @@ final class Requester {
 
   private final SoftConnection connection;
   private final SendQueue sends;
-  private final Terms terms;
+  private final RcParameters parameters;
   private final SendWindow window;
   private final RetryTimer timer;
   private final Segmenter segmenter;
@@ -41,12 +41,12 @@ final class Requester {
   /** The peer has been asked to answer all packets before this. */
   private long asked;
 
-  private int fetchesOut;
+  private int readsOut;
   private int sinceAckRequest;
   private int notReadyCount;
 
   /** The latest answer beyond a missing one. A lower one belongs to a later try. */
-  private long pastGap = Link.NEVER;
+  private long pastGap = RcTransport.NEVER;
 
   /** Only the oldest packet is sent, until it is answered. */
   private boolean probing;
@@ -56,14 +56,15 @@ final class Requester {
   /** The request at the cursor has lost its memory, and fails once it is the oldest. */
   private boolean stalled;
 
-  Requester(SoftConnection connection, Terms terms, PacketSink sink, long patienceNs) {
+  Requester(
+      SoftConnection connection, RcParameters parameters, PacketSink sink, long peerTimeoutNs) {
     this.connection = connection;
-    this.terms = terms;
+    this.parameters = parameters;
     sends = connection.sends();
-    window = new SendWindow(terms);
-    timer = new RetryTimer(patienceNs);
-    segmenter = new Segmenter(terms, sink, window.readChunk());
-    acked = terms.firstOut();
+    window = new SendWindow(parameters);
+    timer = new RetryTimer(peerTimeoutNs);
+    segmenter = new Segmenter(parameters, sink, window.readChunk());
+    acked = parameters.firstOut();
     next = acked;
     unsent = acked;
     asked = acked;
@@ -81,12 +82,12 @@ final class Requester {
     boolean starting = cursor == sends.started();
     if ((starting && !sends.hasUnstarted()) || stalled || pausedForReceiver || isFull(next)) {
       return false;
-    } else if (next < unsent || fetchesOut == 0) {
+    } else if (next < unsent || readsOut == 0) {
       return true;
     }
     SendSlot request = sends.slot(cursor);
     return !(starting && request.has(SendRequest.FENCED))
-        && !(Segmenter.isFetch(request) && fetchesOut >= terms.readsOut());
+        && !(Segmenter.isReadOrAtomic(request) && readsOut >= parameters.readsOut());
   }
 
   /** Sends one turn's packets. */
@@ -128,12 +129,12 @@ final class Requester {
       acknowledge(packet.syndrome(), packet.sequence(), nowNs);
       return;
     }
-    long sequence = Terms.widen(packet.sequence(), acked);
+    long sequence = RcParameters.widen(packet.sequence(), acked);
     if (sequence >= acked && sequence < unsent && reach(sequence, nowNs)) {
       SendSlot request = sends.slot(sends.finished());
       Status status = store(packet, request, sequence);
       if (status == Status.SUCCESS) {
-        fetchesOut -= segmenter.after(request, sequence) == sequence + 1 ? 1 : 0;
+        readsOut -= segmenter.after(request, sequence) == sequence + 1 ? 1 : 0;
         advance(request, sequence + 1, nowNs);
       } else {
         connection.failSend(status);
@@ -142,7 +143,7 @@ final class Requester {
   }
 
   void acknowledge(int syndrome, int wireSequence, long nowNs) {
-    long sequence = Terms.widen(wireSequence, acked);
+    long sequence = RcParameters.widen(wireSequence, acked);
     if (sequence < acked
         && !isIdle()
         && sequence >= sends.slot(sends.finished()).mark
@@ -189,7 +190,7 @@ final class Requester {
     }
     long after = segmenter.after(request, next);
     boolean last = after == segmenter.end(request);
-    boolean fetch = Segmenter.isFetch(request);
+    boolean fetch = Segmenter.isReadOrAtomic(request);
     boolean wantsAck =
         (last && isAwaited(request)) || fetch || ++sinceAckRequest >= turn || isFull(after);
     if (!segmenter.send(request, next, wantsAck)) {
@@ -209,7 +210,7 @@ final class Requester {
         timer.time(next, nowNs);
         asked = after;
       }
-      fetchesOut += fetch ? 1 : 0;
+      readsOut += fetch ? 1 : 0;
       unsent = after;
     }
     sinceAckRequest = wantsAck ? 0 : sinceAckRequest;
@@ -225,7 +226,7 @@ final class Requester {
   private boolean reach(long sequence, long nowNs) {
     while (acked < sequence) {
       SendSlot request = sends.slot(sends.finished());
-      if (Segmenter.isFetch(request)) {
+      if (Segmenter.isReadOrAtomic(request)) {
         if (sequence < pastGap) {
           recover();
         }
@@ -239,7 +240,7 @@ final class Requester {
 
   private Status store(Packet packet, SendSlot request, long sequence) {
     boolean stored;
-    if (!Segmenter.isFetch(request)
+    if (!Segmenter.isReadOrAtomic(request)
         || packet.has(Opcode.ATOMIC) == (request.operation() == Operation.READ)) {
       return Status.BAD_RESPONSE;
     } else if (packet.has(Opcode.ATOMIC)) {
@@ -272,11 +273,11 @@ final class Requester {
     probing = false;
     pausedForReceiver = false;
     stalled = false;
-    pastGap = Link.NEVER;
+    pastGap = RcTransport.NEVER;
     notReadyCount = 0;
     timer.answered(acked, nowNs);
     if (isIdle()) {
-      timer.set(Link.NEVER);
+      timer.set(RcTransport.NEVER);
     } else {
       timer.restart(nowNs);
     }

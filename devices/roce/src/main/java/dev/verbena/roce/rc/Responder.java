@@ -21,11 +21,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Responder {
   private final SoftConnection connection;
-  private final Terms terms;
+  private final RcParameters parameters;
   private final PacketSink sink;
   private final PeerAccess access;
   private final Assembler assembler;
-  private final Answers answers;
+  private final ResponseQueue responses;
 
   // The latest atomics, kept so that a repeated one is answered and not run.
   private final long[] atomicSequences;
@@ -40,29 +40,29 @@ final class Responder {
   private @Nullable Refusal refusal;
 
   /** The latest packet beyond a missing one. A lower one belongs to a later try. */
-  private long pastGap = Link.NEVER;
+  private long pastGap = RcTransport.NEVER;
 
-  Responder(SoftConnection connection, Terms terms, PacketSink sink) {
+  Responder(SoftConnection connection, RcParameters parameters, PacketSink sink) {
     this.connection = connection;
-    this.terms = terms;
+    this.parameters = parameters;
     this.sink = sink;
     access = new PeerAccess(connection);
-    assembler = new Assembler(connection, access, terms.mtu());
-    int depth = Link.readsInFlight(connection);
-    answers = new Answers(terms, sink, access, depth);
+    assembler = new Assembler(connection, access, parameters.mtu());
+    int depth = RcTransport.readsInFlight(connection);
+    responses = new ResponseQueue(parameters, sink, access, depth);
     atomicSequences = new long[depth];
-    Arrays.fill(atomicSequences, Link.NEVER);
+    Arrays.fill(atomicSequences, RcTransport.NEVER);
     atomicResults = MemorySegment.ofArray(new long[depth]);
-    expected = terms.firstIn();
+    expected = parameters.firstIn();
   }
 
   boolean hasWork() {
-    return ackDue || !answers.isEmpty();
+    return ackDue || !responses.isEmpty();
   }
 
   /** Returns whether all that is owed is a plain acknowledgement. */
   boolean owesOnlyAck() {
-    return ackDue && syndrome == Syndrome.ACK && answers.isEmpty();
+    return ackDue && syndrome == Syndrome.ACK && responses.isEmpty();
   }
 
   boolean hasRefused() {
@@ -81,11 +81,11 @@ final class Responder {
 
   /** Returns false for a packet that asks for no more than an acknowledgement of old ones. */
   boolean receive(Packet packet) {
-    long sequence = Terms.widen(packet.sequence(), expected);
+    long sequence = RcParameters.widen(packet.sequence(), expected);
     if (refusal != null) {
       return true;
     } else if (sequence == expected) {
-      pastGap = Link.NEVER;
+      pastGap = RcTransport.NEVER;
       syndrome = Syndrome.ACK;
       Refusal outcome = assembler.isInTurn(packet) ? run(packet) : Refusal.INVALID;
       if (outcome != null) {
@@ -109,7 +109,7 @@ final class Responder {
     if (starved && connection.nextReceive() != null) {
       starved = false;
       // Others would count it against their retries.
-      if (terms.peerIsVerbena() && refusal == null) {
+      if (parameters.peerIsVerbena() && refusal == null) {
         owe(Syndrome.SEQUENCE_ERROR);
       }
     }
@@ -117,8 +117,8 @@ final class Responder {
 
   /** Sends one turn's answers, and after the last of them the acknowledgement. */
   void transmit() {
-    answers.transmit();
-    if (ackDue && answers.isEmpty()) {
+    responses.transmit();
+    if (ackDue && responses.isEmpty()) {
       sendAck();
       if (refusal != null) {
         refusal.end(connection);
@@ -128,7 +128,7 @@ final class Responder {
 
   void sendAck() {
     ackDue = false;
-    sink.begin(Opcode.ACKNOWLEDGE, terms.peerQueuePair(), sequenceFor(syndrome), 0)
+    sink.begin(Opcode.ACKNOWLEDGE, parameters.peerQueuePair(), sequenceFor(syndrome), 0)
         .setAcknowledgement(syndrome, messageNumber);
     sink.commit();
     syndrome = finalSyndrome();
@@ -142,7 +142,7 @@ final class Responder {
   private @Nullable Refusal run(Packet packet) {
     if (packet.has(Opcode.PAYLOAD)) {
       return place(packet);
-    } else if (answers.isFull()) {
+    } else if (responses.isFull()) {
       // Stray copies may be what fills it, so this counts as a loss and not as the peer's fault.
       return null;
     }
@@ -178,8 +178,8 @@ final class Responder {
         && access.open(packet.key(), packet.address(), length, Access.REMOTE_READ) == null) {
       return Refusal.NO_ACCESS;
     }
-    answers.addRead(expected, ++messageNumber, packet);
-    expected += terms.packets(length);
+    responses.addRead(expected, ++messageNumber, packet);
+    expected += parameters.packets(length);
     return null;
   }
 
@@ -199,7 +199,7 @@ final class Responder {
     }
     atomicSequences[atomicCursor] = expected;
     atomicCursor = (atomicCursor + 1) % atomicSequences.length;
-    answers.addAtomic(expected++, ++messageNumber, atomicResults.get(JAVA_LONG, at));
+    responses.addAtomic(expected++, ++messageNumber, atomicResults.get(JAVA_LONG, at));
     return null;
   }
 
@@ -210,17 +210,17 @@ final class Responder {
     } else if (packet.has(Opcode.ATOMIC)) {
       for (int i = 0; i < atomicSequences.length; i++) {
         if (atomicSequences[i] == sequence && makeRoom(sequence)) {
-          answers.addAtomic(sequence, messageNumber, atomicResults.getAtIndex(JAVA_LONG, i));
+          responses.addAtomic(sequence, messageNumber, atomicResults.getAtIndex(JAVA_LONG, i));
         }
       }
-    } else if (sequence + terms.packets(packet.transferLength()) <= expected
+    } else if (sequence + parameters.packets(packet.transferLength()) <= expected
         && makeRoom(sequence)) {
-      answers.addRead(sequence, messageNumber, packet);
+      responses.addRead(sequence, messageNumber, packet);
     }
   }
 
   private boolean makeRoom(long sequence) {
-    answers.dropFrom(sequence);
-    return !answers.isFull();
+    responses.dropFrom(sequence);
+    return !responses.isFull();
   }
 }

@@ -9,20 +9,20 @@ final class RetryTimer {
   /** Fewer tries prove nothing, however long they took: this process may have been the slow one. */
   private static final int RETRIES = 7;
 
-  private final long patienceNs;
+  private final long peerTimeoutNs;
   private final long mostNs;
   private long smoothedNs;
   private long spreadNs;
-  private long timedSequence = Link.NEVER;
+  private long timedSequence = RcTransport.NEVER;
   private long timedAtNs;
   private int doublings;
   private int retries;
   private long movedAtNs;
-  private long dueNs = Link.NEVER;
+  private long dueNs = RcTransport.NEVER;
 
-  RetryTimer(long patienceNs) {
-    this.patienceNs = patienceNs;
-    mostNs = Math.clamp(patienceNs / (RETRIES + 1), LEAST_NS, MOST_NS);
+  RetryTimer(long peerTimeoutNs) {
+    this.peerTimeoutNs = peerTimeoutNs;
+    mostNs = Math.clamp(peerTimeoutNs / (RETRIES + 1), LEAST_NS, MOST_NS);
   }
 
   long dueNs() {
@@ -36,7 +36,7 @@ final class RetryTimer {
 
   /** Notes the first sending of a packet that will be answered. */
   void time(long sequence, long nowNs) {
-    if (timedSequence == Link.NEVER) {
+    if (timedSequence == RcTransport.NEVER) {
       timedSequence = sequence;
       timedAtNs = nowNs;
     }
@@ -49,7 +49,7 @@ final class RetryTimer {
       boolean first = smoothedNs == 0;
       spreadNs = first ? tripNs / 2 : (3 * spreadNs + Math.abs(tripNs - smoothedNs)) / 4;
       smoothedNs = first ? tripNs : (7 * smoothedNs + tripNs) / 8;
-      timedSequence = Link.NEVER;
+      timedSequence = RcTransport.NEVER;
       doublings = 0;
     }
   }
@@ -63,22 +63,22 @@ final class RetryTimer {
 
   /** Notes a loss that the peer's packets showed, so the timer was not too short. */
   void sawLoss() {
-    timedSequence = Link.NEVER;
+    timedSequence = RcTransport.NEVER;
     doublings = 0;
   }
 
   /** Runs out at a given time, whatever was measured. */
   void set(long dueNs) {
     this.dueNs = dueNs;
-    timedSequence = Link.NEVER;
+    timedSequence = RcTransport.NEVER;
   }
 
   /** Having run out, waits longer. Returns false if it is time to give up. */
   boolean backOff(long nowNs) {
-    timedSequence = Link.NEVER;
+    timedSequence = RcTransport.NEVER;
     doublings = Math.min(doublings + 1, 10);
     arm(nowNs);
-    return ++retries <= RETRIES || nowNs - movedAtNs < patienceNs;
+    return ++retries <= RETRIES || nowNs - movedAtNs < peerTimeoutNs;
   }
 
   private void arm(long nowNs) {

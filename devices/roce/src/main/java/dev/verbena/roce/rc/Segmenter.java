@@ -15,24 +15,24 @@ import dev.verbena.soft.Transfers;
  * fixed, because a repeated request must lie inside the one that it repeats.
  */
 final class Segmenter {
-  private final Terms terms;
+  private final RcParameters parameters;
   private final PacketSink sink;
   private final int readChunk;
 
-  Segmenter(Terms terms, PacketSink sink, int readChunk) {
-    this.terms = terms;
+  Segmenter(RcParameters parameters, PacketSink sink, int readChunk) {
+    this.parameters = parameters;
     this.sink = sink;
     this.readChunk = readChunk;
   }
 
   /** Returns whether a request is a read or an atomic, which only its own answer completes. */
-  static boolean isFetch(SendSlot request) {
+  static boolean isReadOrAtomic(SendSlot request) {
     return request.operation() != Operation.SEND && request.operation() != Operation.WRITE;
   }
 
   /** Returns the sequence number after a request's last. */
   long end(SendSlot request) {
-    return request.mark + terms.packets(request.length());
+    return request.mark + parameters.packets(request.length());
   }
 
   /** Returns the sequence number after those that a request's packet takes up. */
@@ -44,17 +44,17 @@ final class Segmenter {
 
   /** Returns where a packet's data lies in its request. */
   long position(SendSlot request, long sequence) {
-    return (sequence - request.mark) * terms.mtu();
+    return (sequence - request.mark) * parameters.mtu();
   }
 
   int payload(SendSlot request, long sequence) {
-    return (int) Math.min(terms.mtu(), request.length() - position(request, sequence));
+    return (int) Math.min(parameters.mtu(), request.length() - position(request, sequence));
   }
 
   /** Sends one packet of a request, or returns false if its memory is gone. */
   boolean send(SendSlot request, long sequence, boolean wantsAck) {
     Packet packet;
-    if (isFetch(request)) {
+    if (isReadOrAtomic(request)) {
       packet = fetch(request, sequence);
     } else {
       packet = carry(request, sequence);
@@ -131,6 +131,6 @@ final class Segmenter {
   }
 
   private Packet begin(int opcode, long sequence, int payloadLength) {
-    return sink.begin(opcode, terms.peerQueuePair(), (int) sequence, payloadLength);
+    return sink.begin(opcode, parameters.peerQueuePair(), (int) sequence, payloadLength);
   }
 }

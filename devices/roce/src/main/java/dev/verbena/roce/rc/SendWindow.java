@@ -14,11 +14,11 @@ final class SendWindow {
   private final int longestTurn;
   private int steps;
 
-  SendWindow(Terms terms) {
+  SendWindow(RcParameters parameters) {
     // The kernel charges a socket for up to twice a packet's size, and for its bookkeeping.
-    int fit = terms.bufferBytes() / (2 * terms.mtu() + 1024);
-    most = Math.clamp(fit, LEAST, MOST_BYTES / terms.mtu());
-    longestTurn = terms.turn();
+    int fit = parameters.bufferBytes() / (2 * parameters.mtu() + 1024);
+    most = Math.clamp(fit, LEAST, MOST_BYTES / parameters.mtu());
+    longestTurn = parameters.turn();
     steps = Math.min(FIRST, most) * ACKED_PER_STEP;
   }
 

@@ -22,7 +22,7 @@ final class Stage {
   private record Task(long dueMs, Runnable action) {}
 
   /** A party that writes down what it hears. */
-  final class Diary implements Party {
+  final class Diary implements ExchangeListener {
     final List<String> heard = new ArrayList<>();
     Exchange exchange;
 
@@ -57,11 +57,11 @@ final class Stage {
     }
   }
 
-  final Manager caller;
-  final Manager callee;
+  final ConnectionManager caller;
+  final ConnectionManager callee;
   final List<Mad> sent = new ArrayList<>();
   final List<Diary> served = new ArrayList<>();
-  Manager.Service service = this::accept;
+  ConnectionManager.Service service = this::accept;
 
   private final Queue<Task> tasks = new PriorityQueue<>(Comparator.comparingLong(Task::dueMs));
   private final RandomGenerator random;
@@ -71,8 +71,8 @@ final class Stage {
   Stage(RandomGenerator random, double loss) {
     this.random = random;
     this.loss = loss;
-    caller = new Manager(CALLER, this::carry, random);
-    callee = new Manager(CALLEE, this::carry, random);
+    caller = new ConnectionManager(CALLER, this::carry, random);
+    callee = new ConnectionManager(CALLEE, this::carry, random);
   }
 
   Diary call(int queuePair) {

@@ -13,7 +13,7 @@ import dev.verbena.core.DeviceOptions;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.roce.RoceDevice;
-import dev.verbena.roce.datagram.Lookup.Service;
+import dev.verbena.roce.datagram.SidrMessages.Service;
 import dev.verbena.roce.port.Management;
 import dev.verbena.roce.wire.Mad;
 import dev.verbena.roce.wire.UdpAddress;
@@ -51,20 +51,20 @@ final class LookupTest {
 
   @BeforeEach
   void listen() {
-    peer.handle(Lookup.REQUEST, (mad, _) -> heard.add(mad));
-    peer.handle(Lookup.REPLY, (mad, _) -> heard.add(mad));
+    peer.handle(SidrMessages.REQUEST, (mad, _) -> heard.add(mad));
+    peer.handle(SidrMessages.REPLY, (mad, _) -> heard.add(mad));
   }
 
   @Test
   void aLostRequestIsRepeatedAndOnlyTheHostThatWasAskedIsBelieved() throws Exception {
     Thread.ofVirtual().start(lookUp);
     Mad first = heard.take();
-    assertEquals(0x0111_0007L, Lookup.wanted(first));
+    assertEquals(0x0111_0007L, SidrMessages.wanted(first));
     managementAt(InetAddress.ofLiteral("127.0.0.3"))
-        .send(Lookup.reply(first, new Service(666, 1)), ASKER);
+        .send(SidrMessages.reply(first, new Service(666, 1)), ASKER);
     Mad second = heard.take();
-    assertEquals(Lookup.id(first), Lookup.id(second));
-    peer.send(Lookup.reply(second, new Service(17, 18)), ASKER);
+    assertEquals(SidrMessages.id(first), SidrMessages.id(second));
+    peer.send(SidrMessages.reply(second, new Service(17, 18)), ASKER);
     assertEquals(17, lookUp.get().queuePair());
     assertEquals(18, lookUp.get().queueKey());
   }
@@ -73,7 +73,7 @@ final class LookupTest {
   @CsvSource({"1, 0", "0xffffff, 0", "17, -1"})
   void aReservedNumberOrKeyInTheAnswerIsRefused(int queuePair, int queueKey) throws Exception {
     Thread.ofVirtual().start(lookUp);
-    peer.send(Lookup.reply(heard.take(), new Service(queuePair, queueKey)), ASKER);
+    peer.send(SidrMessages.reply(heard.take(), new Service(queuePair, queueKey)), ASKER);
     assertEquals(Reason.PROTOCOL_ERROR, assertInstanceOf(RdmaException.class, failure()).reason());
   }
 
@@ -108,13 +108,13 @@ final class LookupTest {
     SplittableRandom random = new SplittableRandom(seed);
     endpoint.advertise(7);
     for (int i = 0; i < 300; i++) {
-      Mad request = noise(Lookup.REQUEST, random);
-      peer.send(noise(Lookup.REPLY, random), ASKER);
+      Mad request = noise(SidrMessages.REQUEST, random);
+      peer.send(noise(SidrMessages.REPLY, random), ASKER);
       peer.send(request, ASKER);
       Mad reply = heard.take();
-      assertTrue(Lookup.isRefusal(reply));
+      assertTrue(SidrMessages.isRefusal(reply));
       assertEquals(request.transaction(), reply.transaction());
-      assertEquals(Lookup.id(request), Lookup.id(reply));
+      assertEquals(SidrMessages.id(request), SidrMessages.id(reply));
     }
   }
 

@@ -24,18 +24,18 @@ final class SimulationTest {
     final CompletionQueue receives = device.newCompletionQueue(16);
     final ManualConnection connection;
     final Network network;
-    Link link;
+    RcTransport link;
 
     End(Network network, int reads) {
       this.network = network;
       connection = device.open(Workload.options(receives).readsInFlight(reads));
     }
 
-    void start(Terms terms, End peer) {
+    void start(RcParameters parameters, End peer) {
       link =
-          new Link(
+          new RcTransport(
               connection,
-              terms,
+              parameters,
               network.to(
                   packet -> peer.connection.step(() -> peer.link.receive(packet, network.nowNs))),
               0);
@@ -72,8 +72,8 @@ final class SimulationTest {
       boolean ownKind = random.nextBoolean();
       int out = firstSequence(random);
       int in = firstSequence(random);
-      one.start(new Terms(2, out, in, mtu, reads, buffer, ownKind), other);
-      other.start(new Terms(3, in, out, mtu, reads, buffer, ownKind), one);
+      one.start(new RcParameters(2, out, in, mtu, reads, buffer, ownKind), other);
+      other.start(new RcParameters(3, in, out, mtu, reads, buffer, ownKind), one);
       List<Workload> loads =
           List.of(
               new Workload(random, one.connection, other.connection, forth, 25),
