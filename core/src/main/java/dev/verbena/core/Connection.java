@@ -79,7 +79,8 @@ public interface Connection extends QueuePair {
 
   /**
    * Lends part of a region to this connection's peer, whatever access the region itself grants. The
-   * key works for a peer that learns it from a request posted afterwards.
+   * key works for a peer that learns it from a request posted afterwards. It may be called before
+   * connecting or accepting.
    */
   Window bind(Region region, long offset, long length, Access... access);
 

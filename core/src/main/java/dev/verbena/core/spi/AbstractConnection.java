@@ -154,7 +154,6 @@ public abstract class AbstractConnection extends AbstractQueuePair implements Co
     AbstractRegion own = Pieces.check(setup.domain(), region, offset, length);
     setup.device().checkRange(Limit.REGION_SIZE, 1, length, "A window's size");
     Set<Access> flags = setup.domain().checkAccess(own.isReadOnly(), access);
-    checkCanSend();
     return make(() -> createWindow(own, offset, length, flags), own);
   }
 

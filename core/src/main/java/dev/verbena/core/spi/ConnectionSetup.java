@@ -1,5 +1,6 @@
 package dev.verbena.core.spi;
 
+import dev.verbena.core.Capability;
 import dev.verbena.core.CompletionQueue;
 import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.Domain;
@@ -30,7 +31,10 @@ public final class ConnectionSetup {
             .orElse(null);
     Domain usual = sharedReceives == null ? device.domain() : sharedReceives.domain();
     domain = device.sibling(AbstractDomain.class, options.domain().orElse(usual));
-    if (sharedReceives != null && sharedReceives.domain() != domain) {
+    // Without windows, only a domain for each keeps apart the peers that share receives.
+    if (sharedReceives != null
+        && sharedReceives.domain() != domain
+        && device.supports(Capability.WINDOWS)) {
       throw new IllegalArgumentException(
           "The shared receive queue belongs to another domain than the connection");
     }

@@ -18,7 +18,10 @@ public final class MemoryFile {
   private static final int SEAL_SEAL = 1;
   private static final int SEAL_SHRINK = 2;
   private static final int SEAL_GROW = 4;
+  private static final int SEAL_FUTURE_WRITE = 0x10;
+  private static final int O_RDONLY_CLOEXEC = 0x80000;
   private static final int SEEK_END = 2;
+  private static final int PROT_READ = 0b01;
   private static final int PROT_READ_WRITE = 0b11;
   private static final int MAP_SHARED = 1;
   private static final int MADV_HUGEPAGE = 14;
@@ -29,12 +32,37 @@ public final class MemoryFile {
 
   /** Makes a zeroed file that can never shrink, so no mapping of it can raise SIGBUS that way. */
   public static int create(long size) {
+    return create(size, SEAL_SEAL);
+  }
+
+  /** As {@link #create}, for a file that {@link #forbidNewWriters} will be called on. */
+  public static int createForOneWriter(long size) {
+    return create(size, 0);
+  }
+
+  /**
+   * Leaves the mappings that exist as the only way to write the file, for everyone and for good.
+   * Returns false before Linux 5.1.
+   */
+  public static boolean forbidNewWriters(int fd) {
+    return Syscall.FCNTL.attempt(fd, F_ADD_SEALS, SEAL_FUTURE_WRITE | SEAL_SEAL, 0);
+  }
+
+  /** Returns a new descriptor of a file that cannot be mapped writable, or a negated error. */
+  public static int reopenReadOnly(int fd) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment path = arena.allocateFrom("/proc/self/fd/".concat(Integer.toString(fd)));
+      return (int) Syscall.OPENAT.call(0, path.address(), O_RDONLY_CLOEXEC);
+    }
+  }
+
+  private static int create(long size, int moreSeals) {
     checkFitsMachine(size);
     long made = Syscall.MEMFD_CREATE.call(NAME.address(), MFD_CLOEXEC_AND_SEALING, 0);
     int fd = (int) Errno.check(made, "make a memory file");
     try {
       Errno.check(Syscall.FTRUNCATE.call(fd, size, 0), "allocate " + size + " bytes");
-      long sealed = Syscall.FCNTL.call(fd, F_ADD_SEALS, SEAL_SEAL | SEAL_SHRINK | SEAL_GROW);
+      long sealed = Syscall.FCNTL.call(fd, F_ADD_SEALS, moreSeals | SEAL_SHRINK | SEAL_GROW);
       Errno.check(sealed, "seal a memory file");
       return fd;
     } catch (RdmaException e) {
@@ -54,7 +82,16 @@ public final class MemoryFile {
 
   /** Maps a file. Nothing guards the segment: the caller must not use it after {@link #unmap}. */
   public static MemorySegment map(int fd, long size) {
-    long address = Syscall.MMAP.call(0, size, PROT_READ_WRITE, MAP_SHARED, fd, 0);
+    return mapWith(fd, size, PROT_READ_WRITE);
+  }
+
+  /** As {@link #map(int, long)}, for reading only. */
+  public static MemorySegment mapReadOnly(int fd, long size) {
+    return mapWith(fd, size, PROT_READ).asReadOnly();
+  }
+
+  private static MemorySegment mapWith(int fd, long size, int protection) {
+    long address = Syscall.MMAP.call(0, size, protection, MAP_SHARED, fd, 0);
     Errno.check(address, "map " + size + " bytes");
     if (size >= HUGE_PAGE) {
       Syscall.MADVISE.attempt(address, size, MADV_HUGEPAGE, 0);

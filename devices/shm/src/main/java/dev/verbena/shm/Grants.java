@@ -2,22 +2,31 @@ package dev.verbena.shm;
 
 import dev.verbena.core.Access;
 import dev.verbena.core.RemoteRegion;
+import dev.verbena.linux.Descriptors;
 import dev.verbena.linux.LocalSocket;
 import dev.verbena.soft.Key;
 import dev.verbena.soft.SoftRegion;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The regions that this end has let its peer map. Each is granted when it is first needed. */
+/**
+ * The regions that this end has let its peer map. Each is granted when it is first needed, and is
+ * writable only for a peer that has presented its own key, if that allows writes.
+ */
 final class Grants {
   private static final int REMOTE_ACCESS = ~Key.bit(Access.ZERO_BASED);
 
   private final ShmConnection connection;
   private final Lane lane;
   private final int socket;
-  private final Map<ShmRegion, Grant> grants = new HashMap<>();
+  private final WindowTable windows;
+  private final Set<SharedRegion> borrowed = new HashSet<>();
+  private final Map<SharedRegion, Grant> withKey = new HashMap<>();
+  private final Map<SharedRegion, Grant> asSource = new HashMap<>();
   private final BitSet slots = new BitSet();
   private int lastSerial;
   private boolean anyRemoteAccess;
@@ -26,24 +35,72 @@ final class Grants {
     this.connection = connection;
     this.lane = lane;
     this.socket = socket;
+    windows = new WindowTable(lane);
   }
 
-  /** Returns a region's grant, making it if need be, or null if it cannot have one now. */
-  @Nullable Grant of(SoftRegion region) {
+  /** Returns a grant for the peer to copy out of a region, or null if it cannot have one now. */
+  @Nullable Grant asSource(SoftRegion region) {
     if (!(region instanceof ShmRegion allocated)) {
       return null;
     }
-    Grant grant = grants.get(allocated);
-    return grant != null ? grant : make(allocated);
+    Grant grant = asSource.get(allocated);
+    return grant != null ? grant : make(asSource, allocated, 0, region.memory().address(), 0);
   }
 
-  /** Returns whether the peer may ever have been able to touch this end's memory by itself. */
+  /** Lets the peer use a key with one copy from now on, as far as that is possible. */
+  void open(Key key) {
+    if (key.region() instanceof AliasRegion alias) {
+      if (borrow(alias)) {
+        list(key, alias.original());
+      }
+    } else if (key.isWindow()) {
+      list(key, key.region());
+    } else if (key.region() instanceof ShmRegion region && !withKey.containsKey(region)) {
+      RemoteRegion remote = region.remote();
+      int access = Key.bits(region.access()) & REMOTE_ACCESS;
+      anyRemoteAccess |= make(withKey, region, remote.key(), remote.address(), access) != null;
+    }
+  }
+
+  void closeWindow(Key key) {
+    windows.remove(key.value());
+  }
+
+  /** Returns whether the peer may ever have used a region's own key directly. */
   boolean anyRemoteAccess() {
     return anyRemoteAccess;
   }
 
-  void revoke(ShmRegion region) {
-    Grant grant = grants.remove(region);
+  void revoke(SharedRegion region) {
+    borrowed.remove(region);
+    if (region instanceof AliasRegion) {
+      windows.remove(region.remoteKey());
+    }
+    revoke(withKey.remove(region));
+    revoke(asSource.remove(region));
+  }
+
+  void close() {
+    for (SharedRegion region : borrowed) {
+      region.removeBorrower(connection);
+    }
+  }
+
+  private void list(Key key, SoftRegion source) {
+    if (windows.find(key.value()) == WindowTable.NONE) {
+      windows.add(key, key.allows(Access.REMOTE_READ) ? asSource(source) : null);
+    }
+  }
+
+  private boolean borrow(SharedRegion region) {
+    boolean open = region.addBorrower(connection);
+    if (open) {
+      borrowed.add(region);
+    }
+    return open;
+  }
+
+  private void revoke(@Nullable Grant grant) {
     if (grant != null) {
       lane.setGrant(grant.slot(), 0);
       slots.clear(grant.slot());
@@ -53,30 +110,30 @@ final class Grants {
     }
   }
 
-  void close() {
-    grants.keySet().forEach(region -> region.takeBack(connection));
-  }
-
-  private @Nullable Grant make(ShmRegion region) {
+  private @Nullable Grant make(
+      Map<SharedRegion, Grant> kind, ShmRegion region, int key, long address, int access) {
     int slot = slots.nextClearBit(0);
-    int file = slot < Lane.GRANT_SLOTS ? region.lend(connection) : -1;
-    if (file < 0) {
+    if (slot >= Lane.GRANT_SLOTS || !borrow(region)) {
       return null;
     }
     lastSerial = lastSerial == -1 ? 1 : lastSerial + 1;
-    RemoteRegion remote = region.remote();
-    int access = Key.bits(region.access()) & REMOTE_ACCESS;
-    Grant grant =
-        new Grant(slot, lastSerial, remote.key(), remote.address(), remote.size(), access);
+    Grant grant = new Grant(slot, lastSerial, key, address, region.size(), access);
     lane.setGrant(slot, grant.serial());
-    if (Control.own().send(socket, grant.toBytes(), file) < 0) {
+    if (!send(grant, region)) {
       lane.setGrant(slot, 0);
-      region.takeBack(connection);
       return null;
     }
     slots.set(slot);
-    grants.put(region, grant);
-    anyRemoteAccess |= access != 0;
+    kind.put(region, grant);
     return grant;
+  }
+
+  private boolean send(Grant grant, ShmRegion region) {
+    int file = Grant.writes(grant.access()) ? region.file() : region.readOnlyFile();
+    boolean sent = file >= 0 && Control.own().send(socket, grant.toBytes(), file) >= 0;
+    if (file >= 0 && file != region.file()) {
+      Descriptors.close(file);
+    }
+    return sent;
   }
 }

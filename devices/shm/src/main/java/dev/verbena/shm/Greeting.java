@@ -25,7 +25,7 @@ record Greeting(
     ByteBuffer privateData) {
 
   /** Changes with any change to the messages, the lane or the records. */
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
 
   /** Reads a setup message, or returns null if it is malformed or of another version. */
   static @Nullable Greeting read(ByteBuffer bytes) {

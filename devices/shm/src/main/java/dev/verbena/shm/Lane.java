@@ -33,8 +33,11 @@ final class Lane {
   private static final int TOUCHING = 256;
   private static final int GRANTS = 384;
 
+  /** Where the {@link WindowTable} starts. */
+  static final int WINDOWS = 5 * 4096;
+
   /** Where the ring starts. */
-  static final int RING = 5 * 4096;
+  static final int RING = WINDOWS + WindowTable.BYTES;
 
   /**
    * An access through it takes a fifth of the instructions. Only the status words and the records

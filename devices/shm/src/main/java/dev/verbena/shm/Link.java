@@ -23,10 +23,10 @@ final class Link {
     this.peer = peer;
     doorbell = new Doorbell(own, peer, socket, membarrier, connection.counters());
     grants = new Grants(connection, own, socket);
-    mappings = new Mappings(peer);
+    mappings = new Mappings(peer, this::readMessages);
     direct = new DirectAccess(own, peer, mappings, membarrier);
     requester = new Requester(connection, own, peer, doorbell, direct, grants);
-    Puller puller = new Puller(peer, mappings, this::readMessages);
+    Puller puller = new Puller(peer, mappings);
     responder = new Responder(connection, own, peer, doorbell, grants, puller, retries);
   }
 

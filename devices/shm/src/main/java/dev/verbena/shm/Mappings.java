@@ -14,18 +14,21 @@ final class Mappings {
   private static final int BUCKETS = 256;
 
   private final Lane peer;
-  private final @Nullable Mapping[] byKey = new Mapping[BUCKETS];
+  private final Runnable readGrants;
+  // One empty bucket until the first key comes, as most connections never have one.
+  private @Nullable Mapping[] byKey = new Mapping[1];
   private @Nullable Mapping[] bySlot = new Mapping[8];
   private int revocationsSeen;
   private @Nullable RdmaException lastFailure;
 
-  Mappings(Lane peer) {
+  Mappings(Lane peer, Runnable readGrants) {
+    this.readGrants = readGrants;
     this.peer = peer;
   }
 
   /** Returns the live mapping that has a key, or null. */
   @Nullable Mapping withKey(int key) {
-    for (Mapping each = byKey[key & (BUCKETS - 1)]; each != null; each = each.next) {
+    for (Mapping each = byKey[key & (byKey.length - 1)]; each != null; each = each.next) {
       if (each.key == key) {
         return isLive(each) ? each : null;
       }
@@ -35,6 +38,16 @@ final class Mappings {
 
   /** Returns the live mapping of a grant, or null. */
   @Nullable Mapping inSlot(int slot, int serial) {
+    Mapping mapping = known(slot, serial);
+    if (mapping == null && slot >= 0) {
+      // A grant is sent before anything names it, so it may be in the socket.
+      readGrants.run();
+      mapping = known(slot, serial);
+    }
+    return mapping;
+  }
+
+  private @Nullable Mapping known(int slot, int serial) {
     Mapping mapping = slot >= 0 && slot < bySlot.length ? bySlot[slot] : null;
     return mapping != null && mapping.serial == serial && isLive(mapping) ? mapping : null;
   }
@@ -64,10 +77,20 @@ final class Mappings {
     }
     remove(bySlot[grant.slot()]);
     try {
-      Mapping mapping = new Mapping(grant, MemoryFile.map(file, grant.size()));
+      Mapping mapping =
+          new Mapping(
+              grant,
+              Grant.writes(grant.access())
+                  ? MemoryFile.map(file, grant.size())
+                  : MemoryFile.mapReadOnly(file, grant.size()));
       bySlot[mapping.slot] = mapping;
-      mapping.next = byKey[mapping.key & (BUCKETS - 1)];
-      byKey[mapping.key & (BUCKETS - 1)] = mapping;
+      if (mapping.key != 0) {
+        if (byKey.length < BUCKETS) {
+          byKey = new Mapping[BUCKETS];
+        }
+        mapping.next = byKey[mapping.key & (BUCKETS - 1)];
+        byKey[mapping.key & (BUCKETS - 1)] = mapping;
+      }
     } catch (RdmaException e) {
       lastFailure = e;
     }
@@ -101,7 +124,7 @@ final class Mappings {
       return;
     }
     bySlot[mapping.slot] = null;
-    int bucket = mapping.key & (BUCKETS - 1);
+    int bucket = mapping.key & (byKey.length - 1);
     if (byKey[bucket] == mapping) {
       byKey[bucket] = mapping.next;
     }

@@ -4,22 +4,22 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.verbena.core.Status;
+import dev.verbena.core.spi.Pieces;
 import dev.verbena.soft.Key;
 import dev.verbena.soft.ReceiveSlot;
 import dev.verbena.soft.Transfers;
 import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 
-/** Copies a large send straight from the sender's granted regions into a receive. */
+/** Copies a large send, or a write to a window, straight from the sender's granted regions. */
 final class Puller {
   private final Lane peer;
   private final Mappings mappings;
-  private final Runnable readGrants;
   private long pulled;
 
-  Puller(Lane peer, Mappings mappings, Runnable readGrants) {
+  Puller(Lane peer, Mappings mappings) {
     this.peer = peer;
     this.mappings = mappings;
-    this.readGrants = readGrants;
   }
 
   static Fault receiveGone(ReceiveSlot receive) {
@@ -28,8 +28,10 @@ final class Puller {
 
   /**
    * Copies the next step of the message whose pieces are listed at {@code list}; true when done.
+   *
+   * @param receive the receive that {@code into} belongs to, or null for a write
    */
-  boolean pull(long list, int pieces, int total, ReceiveSlot receive) {
+  boolean pull(long list, int pieces, int total, Pieces into, @Nullable ReceiveSlot receive) {
     long stop = Math.min(total, pulled + Records.MAX_STEP);
     long start = 0;
     for (int i = 0; i < pieces && pulled < stop; i++) {
@@ -37,8 +39,9 @@ final class Puller {
       long length = peer.memory.get(JAVA_LONG, piece + Records.PIECE_LENGTH);
       if (!Key.fits(start, length, total)) {
         break;
-      } else if (pulled < start + length) {
-        copy(piece, pulled - start, Math.min(stop, start + length) - pulled, receive);
+      } else if (pulled < start + length
+          && !copy(piece, pulled - start, Math.min(stop, start + length) - pulled, into)) {
+        throw receive == null ? Fault.refusing(Status.REMOTE_ACCESS_ERROR) : receiveGone(receive);
       }
       start += length;
     }
@@ -53,23 +56,20 @@ final class Puller {
     return stop == total;
   }
 
-  private void copy(long piece, long skip, long length, ReceiveSlot receive) {
+  /** Returns false if the destination is gone. */
+  private boolean copy(long piece, long skip, long length, Pieces into) {
     int slot = peer.memory.get(JAVA_INT, piece + Records.PIECE_SLOT);
     int serial = peer.memory.get(JAVA_INT, piece + Records.PIECE_SERIAL);
     long offset = peer.memory.get(JAVA_LONG, piece + Records.PIECE_OFFSET) + skip;
     Mapping source = mappings.inSlot(slot, serial);
     if (source == null) {
-      // The grant was sent before the record, so it is in the socket.
-      readGrants.run();
-      source = mappings.inSlot(slot, serial);
-    }
-    if (source == null) {
       throw peer.ending() != 0 ? Fault.peerEnded(peer.ending()) : mappings.missing(slot, serial);
     } else if (!Key.fits(offset, length, source.memory.byteSize())) {
       throw Fault.ofProtocol("it sent from outside a region");
-    } else if (!Transfers.scatter(source.memory, offset, receive.pieces(), pulled, length)) {
-      throw receiveGone(receive);
+    } else if (!Transfers.scatter(source.memory, offset, into, pulled, length)) {
+      return false;
     }
     pulled += length;
+    return true;
   }
 }

@@ -45,6 +45,9 @@ final class Records {
   static final int FETCH_AND_ADD = 9;
   static final int ATOMIC_BODY = 16;
 
+  /** A write to a window, for its owner to copy; the body is as a PULL's. */
+  static final int PULL_WRITE = 10;
+
   static final int SEND_BODY = 8;
   static final int ADDRESS = 8;
   static final int KEY = 16;
@@ -81,6 +84,10 @@ final class Records {
 
   static int kind(long header) {
     return (int) header & 0xff;
+  }
+
+  static boolean isPull(long header) {
+    return kind(header) == PULL || kind(header) == PULL_WRITE;
   }
 
   static boolean isPlainSend(long header) {

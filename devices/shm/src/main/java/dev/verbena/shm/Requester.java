@@ -153,7 +153,7 @@ final class Requester {
     } else if (!direct.run(mapping, request, 0, request.length())) {
       // Not to be tried again: an atomic may have run.
       queue.addStarted(request);
-      throw stopped();
+      throw direct.whyStopped();
     }
     queue.addFinished(request);
     return true;
@@ -207,7 +207,7 @@ final class Requester {
       return ring.isDrained() ? accessDirectly(mapping, request) : Step.WAIT;
     }
     return switch (request.operation()) {
-      case WRITE -> copyIn(Records.WRITE, request);
+      case WRITE -> write(request);
       case READ -> ask(Records.READ, request);
       case COMPARE_AND_SWAP -> ask(Records.COMPARE_AND_SWAP, request);
       default -> ask(Records.FETCH_AND_ADD, request);
@@ -225,7 +225,7 @@ final class Requester {
   private Step accessDirectly(Mapping mapping, SendSlot request) {
     long length = Math.min(Records.MAX_STEP, request.length() - request.progress);
     if (!direct.run(mapping, request, request.progress, length)) {
-      throw stopped();
+      throw direct.whyStopped();
     }
     if (request.progress + length == request.length() && request.has(SendRequest.IMMEDIATE)) {
       // The ring is empty, so there is room.
@@ -234,21 +234,29 @@ final class Requester {
     return advance(request, length);
   }
 
-  private Fault stopped() {
-    int ending = peer.ending();
-    return ending != 0 ? Fault.peerEnded(ending) : Fault.ofSend(Status.LOCAL_PROTECTION_ERROR);
-  }
-
   private Step send(SendSlot request) {
     if (request.length() <= Records.MAX_SEND) {
       return sendWhole(request);
     }
-    boolean pullable = request.progress == 0;
+    return canBePulled(request)
+        ? offerToPull(Records.PULL, request)
+        : copyIn(Records.SEND_PART, request);
+  }
+
+  /** A window's owner does the copy, so that a write can never land after the window has closed. */
+  private Step write(SendSlot request) {
+    return request.length() > Records.MAX_SEND && direct.isWindow(request) && canBePulled(request)
+        ? offerToPull(Records.PULL_WRITE, request)
+        : copyIn(Records.WRITE, request);
+  }
+
+  private boolean canBePulled(SendSlot request) {
+    boolean granted = request.progress == 0;
     Pieces pieces = request.pieces();
-    for (int i = 0; pullable && i < pieces.count(); i++) {
-      pullable = grants.of(Transfers.region(pieces, i)) != null;
+    for (int i = 0; granted && i < pieces.count(); i++) {
+      granted = grants.asSource(Transfers.region(pieces, i)) != null;
     }
-    return pullable ? offerToPull(request) : copyIn(Records.SEND_PART, request);
+    return granted;
   }
 
   private Step sendWhole(SendRequest request) {
@@ -266,22 +274,22 @@ final class Requester {
     return Step.ALL;
   }
 
-  private Step offerToPull(SendSlot request) {
+  private Step offerToPull(int kind, SendSlot request) {
     Pieces pieces = request.pieces();
     int bodyLength = pieces.count() * Records.PIECE_BYTES;
-    long at = ring.claim(Records.size(Records.PULL, bodyLength));
+    long at = ring.claim(Records.size(kind, bodyLength));
     if (at == RingWriter.NO_ROOM) {
       return Step.WAIT;
     }
     for (int i = 0; i < pieces.count(); i++) {
-      Grant grant = Objects.requireNonNull(grants.of(Transfers.region(pieces, i)));
+      Grant grant = Objects.requireNonNull(grants.asSource(Transfers.region(pieces, i)));
       long piece = at + Records.BODY + (long) i * Records.PIECE_BYTES;
       lane.set(JAVA_INT, piece + Records.PIECE_SLOT, grant.slot());
       lane.set(JAVA_INT, piece + Records.PIECE_SERIAL, grant.serial());
       lane.set(JAVA_LONG, piece + Records.PIECE_OFFSET, pieces.offset(i));
       lane.set(JAVA_LONG, piece + Records.PIECE_LENGTH, pieces.length(i));
     }
-    append(at, Records.PULL, request, bodyLength);
+    append(at, kind, request, bodyLength);
     return Step.ALL;
   }
 

@@ -35,6 +35,7 @@ final class Responder {
   private final Doorbell doorbell;
   private final Grants grants;
   private final Puller puller;
+  private final Pieces target = new Pieces(1);
   private final int peerRetries;
   private long head;
   private boolean starved;
@@ -91,7 +92,7 @@ final class Responder {
     int left = most - receivePlain(most);
     // Anything but a small send ends the turn, so that the peer can reuse its room at once.
     for (; left > 0 && (header = header()) != 0 && run(header); left--) {
-      if (Records.bodyLength(header) > Records.MAX_SEND || Records.kind(header) == Records.PULL) {
+      if (Records.bodyLength(header) > Records.MAX_SEND || Records.isPull(header)) {
         break;
       }
     }
@@ -170,6 +171,7 @@ final class Responder {
     return switch (kind) {
       case Records.SEND_PART -> receive(header, at + Records.BODY, position, total);
       case Records.PULL -> pull(header, at + Records.BODY, total);
+      case Records.PULL_WRITE -> pullWrite(header, at, total);
       case Records.WRITTEN -> announceWrite(header, total);
       case Records.WRITE, Records.READ -> transfer(header, at, position, total);
       case Records.COMPARE_AND_SWAP, Records.FETCH_AND_ADD -> atomic(header, at);
@@ -195,11 +197,26 @@ final class Responder {
   private boolean pull(long header, long body, int total) {
     ReceiveSlot receive = receiveFor(header, total);
     int pieces = Records.bodyLength(header) / Records.PIECE_BYTES;
-    if (receive == null || !puller.pull(body, pieces, total, receive)) {
+    if (receive == null || !puller.pull(body, pieces, total, receive.pieces(), receive)) {
       return false;
     }
     complete(receive, header, total);
     return true;
+  }
+
+  private boolean pullWrite(long header, long at, int total) {
+    long address = lane.get(JAVA_LONG, at + Records.ADDRESS);
+    Key key = open(at, address, total, Access.REMOTE_WRITE);
+    boolean announces = has(header, SendRequest.IMMEDIATE);
+    if (announces && nextReceive() == null) {
+      return false;
+    }
+    target.clear();
+    target.add(key.region(), key.offsetOf(address), total);
+    VarHandle.releaseFence();
+    int pieces = Records.bodyLength(header) / Records.PIECE_BYTES;
+    return puller.pull(at + Records.BODY, pieces, total, target, null)
+        && (!announces || announceWrite(header, total));
   }
 
   private boolean announceWrite(long header, int total) {
@@ -258,30 +275,22 @@ final class Responder {
 
   /** Checks a one-sided request, and grants its region so that the next need not come here. */
   private Key open(long at, long address, int length, Access access) {
-    Key key = ownKey(lane.get(JAVA_INT, at + Records.KEY));
-    if (key == null || !key.allows(access) || !key.covers(address, length)) {
+    Key key = connection.keys().open(lane.get(JAVA_INT, at + Records.KEY), address, length, access);
+    if (key == null) {
       throw Fault.refusing(Status.REMOTE_ACCESS_ERROR);
     }
-    if (!key.isWindow()) {
-      grants.of(key.region());
-    }
+    grants.open(key);
     return key;
-  }
-
-  private @Nullable Key ownKey(int value) {
-    Key key = connection.keys().find(value);
-    return key != null && key.isFor(connection.domain(), connection) ? key : null;
   }
 
   private @Nullable ReceiveSlot receiveFor(long header, int total) {
     ReceiveSlot receive = nextReceive();
     if (receive != null && total > receive.pieces().total()) {
       throw Fault.ofReceive(receive, Status.LOCAL_LENGTH_ERROR, Status.REMOTE_INVALID_REQUEST);
-    } else if (receive != null && has(header, SendRequest.INVALIDATE)) {
-      Key key = ownKey(Records.tag(header));
-      if (key == null || !key.isWindow()) {
-        throw Fault.refusing(Status.REMOTE_INVALID_REQUEST);
-      }
+    } else if (receive != null
+        && has(header, SendRequest.INVALIDATE)
+        && !connection.keys().mayInvalidate(Records.tag(header))) {
+      throw Fault.refusing(Status.REMOTE_INVALID_REQUEST);
     }
     return receive;
   }
@@ -298,9 +307,8 @@ final class Responder {
   }
 
   private void complete(ReceiveSlot receive, long header, int total) {
-    Key invalidated = has(header, SendRequest.INVALIDATE) ? ownKey(Records.tag(header)) : null;
-    if (invalidated != null && invalidated.isWindow()) {
-      connection.keys().remove(invalidated);
+    if (has(header, SendRequest.INVALIDATE)) {
+      connection.keys().invalidate(Records.tag(header));
     }
     receives.succeed(receive, false, total, Records.flags(header), Records.tag(header));
   }

@@ -10,6 +10,7 @@ import dev.verbena.linux.Descriptors;
 import dev.verbena.linux.Errno;
 import dev.verbena.linux.LocalMessage;
 import dev.verbena.linux.LocalSocket;
+import dev.verbena.soft.Key;
 import dev.verbena.soft.SoftConnection;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -33,7 +34,7 @@ final class ShmConnection extends SoftConnection {
   }
 
   /** Ends the grant of a region that is closing. */
-  void revoke(ShmRegion region) {
+  void revoke(SharedRegion region) {
     enter();
     try {
       if (link != null) {
@@ -41,6 +42,21 @@ final class ShmConnection extends SoftConnection {
       }
     } finally {
       leave();
+    }
+  }
+
+  @Override
+  protected void windowOpened(Key key) {
+    // One that is bound before the connection is made is listed at its first use.
+    if (link != null) {
+      link.grants.open(key);
+    }
+  }
+
+  @Override
+  protected void windowClosed(Key key) {
+    if (link != null) {
+      link.grants.closeWindow(key);
     }
   }
 

@@ -7,10 +7,14 @@ import dev.verbena.core.spi.AbstractConnection;
 import dev.verbena.core.spi.AbstractListener;
 import dev.verbena.core.spi.ConnectionSetup;
 import dev.verbena.linux.Membarrier;
+import dev.verbena.soft.Key;
 import dev.verbena.soft.SoftDevice;
 import dev.verbena.soft.SoftDomain;
 import dev.verbena.soft.SoftRegion;
+import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 
 /** The shared-memory device. */
@@ -19,6 +23,9 @@ final class ShmDevice extends SoftDevice {
 
   private final Sockets sockets;
   private final boolean hasMembarrier;
+
+  /** Guarded by the lock under which resources are made and closed. */
+  private final Map<MemorySegment.Scope, ShmRegion> allocated = new HashMap<>();
 
   ShmDevice(boolean hasMembarrier) {
     this(new Sockets(), hasMembarrier);
@@ -56,7 +63,23 @@ final class ShmDevice extends SoftDevice {
 
   @Override
   protected SoftRegion allocate(SoftDomain domain, long size, Set<Access> access) {
-    return ShmRegion.allocate(domain, size, access);
+    ShmRegion region = ShmRegion.allocate(domain, size, access);
+    allocated.put(region.memory().scope(), region);
+    return region;
+  }
+
+  @Override
+  protected SoftRegion register(SoftDomain domain, MemorySegment memory, Set<Access> access) {
+    ShmRegion original = allocated.get(memory.scope());
+    return original != null
+            && Key.fits(
+                memory.address() - original.memory().address(), memory.byteSize(), original.size())
+        ? new AliasRegion(domain, memory, access, original)
+        : super.register(domain, memory, access);
+  }
+
+  void forget(ShmRegion region) {
+    allocated.remove(region.memory().scope());
   }
 
   @Override

@@ -4,30 +4,32 @@ import dev.verbena.core.Access;
 import dev.verbena.core.RdmaException;
 import dev.verbena.linux.Descriptors;
 import dev.verbena.linux.MemoryFile;
+import dev.verbena.soft.Key;
 import dev.verbena.soft.SoftDomain;
-import dev.verbena.soft.SoftRegion;
 import dev.verbena.soft.Transfers;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 
 /** Allocated memory: a file of its own, which peers map once it is granted to them. */
-final class ShmRegion extends SoftRegion {
+final class ShmRegion extends SharedRegion {
   private final int file;
+  private final boolean sealed;
   private final long address;
-  private final Set<ShmConnection> borrowers = new HashSet<>();
 
   private ShmRegion(
       SoftDomain domain, int file, MemorySegment memory, Arena arena, Set<Access> access) {
     super(domain, memory, arena, access);
     this.file = file;
+    sealed = !Grant.writes(Key.bits(access)) && MemoryFile.forbidNewWriters(file);
     address = memory.address();
   }
 
   static ShmRegion allocate(SoftDomain domain, long size, Set<Access> access) {
-    int file = MemoryFile.create(size);
+    int file =
+        Grant.writes(Key.bits(access))
+            ? MemoryFile.create(size)
+            : MemoryFile.createForOneWriter(size);
     Arena arena = Arena.ofShared();
     try {
       return new ShmRegion(domain, file, MemoryFile.map(file, size, arena), arena, access);
@@ -38,17 +40,17 @@ final class ShmRegion extends SoftRegion {
     }
   }
 
-  /** Returns the descriptor, open for as long as the borrower holds its lock, or -1 if closed. */
-  synchronized int lend(ShmConnection borrower) {
-    if (isClosed()) {
-      return -1;
-    }
-    borrowers.add(borrower);
+  /** Returns the descriptor, which stays open while a borrower holds its lock. */
+  int file() {
     return file;
   }
 
-  synchronized void takeBack(ShmConnection borrower) {
-    borrowers.remove(borrower);
+  /**
+   * Returns a descriptor that cannot be mapped writable, or a negative number. The caller closes it
+   * unless it is {@link #file}.
+   */
+  int readOnlyFile() {
+    return sealed ? file : MemoryFile.reopenReadOnly(file);
   }
 
   /**
@@ -57,11 +59,8 @@ final class ShmRegion extends SoftRegion {
    */
   @Override
   protected void revoke() {
-    List<ShmConnection> all;
-    synchronized (this) {
-      all = List.copyOf(borrowers);
-    }
-    all.forEach(borrower -> borrower.revoke(this));
+    super.revoke();
+    ((ShmDevice) domain().device()).forget(this);
     Descriptors.close(file);
   }
 

@@ -5,7 +5,6 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.verbena.core.Access;
 import dev.verbena.core.Completion;
@@ -14,10 +13,17 @@ import dev.verbena.core.Counter;
 import dev.verbena.core.Region;
 import dev.verbena.core.RemoteRegion;
 import dev.verbena.core.Status;
+import dev.verbena.core.Window;
 import dev.verbena.testkit.ConnectedPair;
 import dev.verbena.testkit.WithConnectedPair;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
 import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
 
 /** Allocated memory moves with one copy, and what opens that way also closes. */
@@ -103,32 +109,132 @@ final class FastWayTest {
   }
 
   @Test
-  void memoryStaysStillOnceItsOwnerHasDisconnected(ConnectedPair pair) throws Exception {
+  void aWindowIsReadAndWrittenWithOneCopyFromTheFirstRequest(ConnectedPair pair) throws Exception {
     Connection client = pair.client();
-    Region far = pair.server().domain().allocate(SIZE, Access.REMOTE_READ, Access.REMOTE_WRITE);
+    Region far = pair.server().domain().allocate(3 * SIZE);
     Region near = client.domain().allocate(SIZE);
-    awaitGrant(client, near, far.remote());
-    near.memory().fill((byte) 1);
-    Thread writer =
+    for (byte round = 1; round < 4; round++) {
+      try (Window window =
+          pair.server().bind(far, SIZE, SIZE, Access.REMOTE_READ, Access.REMOTE_WRITE)) {
+        near.memory().fill(round);
+        finish(client, client.work(1).data(near).write(window.remote(), 0));
+        near.memory().fill((byte) 0);
+        finish(client, client.work(2).data(near).read(window.remote(), 0));
+      }
+      assertEquals(-1, near.memory().mismatch(far.memory().asSlice(SIZE, SIZE)));
+      assertEquals(round, near.memory().get(JAVA_BYTE, SIZE - 1));
+    }
+    assertEquals(0, far.memory().get(JAVA_BYTE, SIZE - 1) | far.memory().get(JAVA_BYTE, 2 * SIZE));
+    assertEquals(0, client.count(Counter.BYTES_STAGED));
+  }
+
+  @Test
+  void aSecondRegistrationOfAllocatedMemoryTakesOneCopyUntilItCloses(ConnectedPair pair)
+      throws Exception {
+    Connection client = pair.client();
+    Region original = pair.server().domain().device().newDomain().allocate(2 * SIZE);
+    MemorySegment part = original.memory().asSlice(SIZE).fill((byte) 7);
+    Region far = pair.server().domain().register(part, Access.REMOTE_READ, Access.ZERO_BASED);
+    RemoteRegion remote = far.remote();
+    Region near = client.domain().allocate(SIZE);
+    awaitGrant(client, near, remote);
+    assertEquals(-1, near.memory().mismatch(part));
+
+    far.close();
+
+    assertRefused(client, client.work(1).data(near).read(remote, 0));
+  }
+
+  @Test
+  void aReadStopsAtItsWindowsEdge(ConnectedPair pair) throws Exception {
+    Connection client = pair.client();
+    Region far = pair.server().domain().allocate(64);
+    RemoteRegion window = pair.server().bind(far, 8, 8, Access.REMOTE_READ).remote();
+    assertRefused(client, client.work(1).data(client.domain().allocate(8)).read(window, 1));
+  }
+
+  @Test
+  void aReadNeverBringsWhatWasWrittenAfterItsWindowClosed(ConnectedPair pair) throws Exception {
+    Connection client = pair.client();
+    Region far = pair.server().domain().allocate(SIZE);
+    Region near = client.domain().allocate(SIZE);
+    Window window = pair.server().bind(far, 0, SIZE, Access.REMOTE_READ);
+    RemoteRegion remote = window.remote();
+    Thread reader = repeat(client, () -> client.work(0).data(near).unsignalled().read(remote, 0));
+
+    window.close();
+    far.memory().asSlice(SIZE - 8).fill((byte) 2);
+
+    assertTrue(reader.join(WAIT));
+    assertEquals(0, near.memory().get(JAVA_BYTE, SIZE - 1));
+    assertEquals(Optional.of(Status.REMOTE_ACCESS_ERROR), client.failure().orElseThrow().status());
+  }
+
+  @Test
+  void windowsBeyondTheirTableStillWork(ConnectedPair pair) throws Exception {
+    Connection client = pair.client();
+    Region far = pair.server().domain().allocate(SIZE);
+    Region near = client.domain().allocate(Long.BYTES);
+    for (long i = 0; i < 1100; i++) {
+      far.memory().setAtIndex(JAVA_LONG, i, i);
+      Window window = pair.server().bind(far, i * Long.BYTES, Long.BYTES, Access.REMOTE_READ);
+      finish(client, client.work(i).data(near).read(window.remote(), 0));
+      assertEquals(i, near.memory().get(JAVA_LONG, 0));
+    }
+  }
+
+  /**
+   * An owner waits only so long for a writer that the scheduler has stopped. A round in which it
+   * gave up proves nothing and is repeated, and the test fails if it always gives up.
+   */
+  @Test
+  void memoryStaysStillOnceItsOwnerHasDisconnected() throws Exception {
+    for (int round = 0; round < 20; round++) {
+      try (ConnectedPair pair = ConnectedPair.open("shm", InetAddress.getLoopbackAddress())) {
+        Connection client = pair.client();
+        Region far = pair.server().domain().allocate(SIZE, Access.REMOTE_READ, Access.REMOTE_WRITE);
+        RemoteRegion remote = far.remote();
+        Region near = client.domain().allocate(SIZE);
+        awaitGrant(client, near, remote);
+        near.memory().fill((byte) 1);
+        Thread writer =
+            repeat(client, () -> client.work(0).data(near).unsignalled().write(remote, 0));
+
+        long startNs = System.nanoTime();
+        pair.server().disconnect();
+        boolean gaveUp = System.nanoTime() - startNs >= DirectAccess.LONGEST_WAIT_NS;
+        far.memory().asSlice(SIZE - 8).fill((byte) 2);
+
+        assertTrue(writer.join(WAIT));
+        if (!gaveUp) {
+          assertEquals(2, far.memory().get(JAVA_BYTE, SIZE - 1));
+          return;
+        }
+      }
+    }
+    throw new AssertionError("The owner never saw the writer finish its copy");
+  }
+
+  /**
+   * Posts a request over and over until the connection ends, and returns once that is under way.
+   */
+  private static Thread repeat(Connection client, BooleanSupplier post)
+      throws InterruptedException {
+    CountDownLatch underWay = new CountDownLatch(100);
+    Thread thread =
         Thread.ofPlatform()
             .start(
                 () -> {
                   while (client.state() == Connection.State.CONNECTED) {
-                    client.work(0).data(near).unsignalled().write(far.remote(), 0);
+                    if (post.getAsBoolean()) {
+                      underWay.countDown();
+                    } else {
+                      client.completions().poll(_ -> {});
+                    }
                   }
                 });
-    while (client.count(Counter.WRITES) < 100) {
-      Thread.onSpinWait();
-    }
-
-    long start = System.nanoTime();
-    pair.server().disconnect();
-    Duration waited = Duration.ofNanos(System.nanoTime() - start);
-    far.memory().asSlice(SIZE - 8).fill((byte) 2);
-
-    assertTrue(writer.join(WAIT));
-    assumeTrue(waited.toMillis() < 250, "The writer was stopped for longer than shm waits");
-    assertEquals(2, far.memory().get(JAVA_BYTE, SIZE - 1));
+    assertTrue(underWay.await(WAIT.toSeconds(), TimeUnit.SECONDS));
+    return thread;
   }
 
   /** Reads until one read stages nothing. The grant travels beside the first answer. */

@@ -3,6 +3,7 @@ package dev.verbena.shm;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.verbena.core.Access;
@@ -25,6 +26,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Random;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
@@ -141,7 +143,7 @@ final class FaultyPeerTest {
   }
 
   @Test
-  void aPeerThatStopsInTheMiddleOfAnAccessDoesNotHangTheClose() throws Exception {
+  void aPeerThatStopsInTheMiddleOfAnAccessIsWaitedForButDoesNotHangTheClose() throws Exception {
     RemoteRegion granted = device.domain().allocate(8, Access.REMOTE_WRITE).remote();
     try (FakePeer peer = new FakePeer(listener.address())) {
       Connection connection = accept(peer);
@@ -149,9 +151,47 @@ final class FaultyPeerTest {
       peer.post(Records.SEND, 0, 0, 0, 0, 0, _ -> {});
       assertEquals(1, connection.completions().await(WAIT, Completion::check));
       peer.lane.setTouching(1);
+      long startNs = System.nanoTime();
       connection.close();
+      assertTrue(System.nanoTime() - startNs >= DirectAccess.LONGEST_WAIT_NS, "It did not wait");
       assertEquals(Connection.State.CLOSED, connection.state());
     }
+  }
+
+  @Test
+  void memoryThatThePeerMayOnlyReadCannotBeMappedWritable() throws Exception {
+    Region readable = device.domain().allocate(4096, Access.REMOTE_READ);
+    Region writable = device.domain().allocate(4096, Access.REMOTE_WRITE);
+    Region lent = device.domain().allocate(4096);
+    try (FakePeer peer = new FakePeer(listener.address());
+        Connection connection = accept(peer)) {
+      RemoteRegion remote = readable.remote();
+      peer.post(Records.READ, 8, remote.address(), remote.key(), 8, 0, _ -> {});
+      assertEquals(remote.key(), nextGrantIsReadOnly(peer).key());
+
+      // Sending from a region does not hand over what its key would allow.
+      assertTrue(connection.work(1).data(writable).send());
+      assertEquals(0, nextGrantIsReadOnly(peer).key());
+
+      connection.bind(lent, 0, 8, Access.REMOTE_READ, Access.REMOTE_WRITE);
+      assertEquals(0, nextGrantIsReadOnly(peer).key());
+    }
+  }
+
+  private static Grant nextGrantIsReadOnly(FakePeer peer) throws InterruptedException {
+    Control control = Control.own();
+    long startNs = System.nanoTime();
+    while (control.receive(peer.socket) != Control.GRANT) {
+      control.closeDescriptor();
+      assertTrue(System.nanoTime() - startNs < WAIT.toNanos(), "No grant came");
+      Thread.sleep(1);
+    }
+    int file = control.descriptor();
+    Grant grant = Objects.requireNonNull(Grant.read(control.bytes()));
+    MemoryFile.unmap(MemoryFile.mapReadOnly(file, grant.size()));
+    assertThrows(RdmaException.class, () -> MemoryFile.map(file, grant.size()));
+    Descriptors.close(file);
+    return grant;
   }
 
   @Test
@@ -162,7 +202,7 @@ final class FaultyPeerTest {
     int[] edges = {0, 1, 8, 16, 24, PART - 8, PART - 1, PART, PART + 1, -1, -8, Integer.MAX_VALUE};
     for (int round = 0; round < 500; round++) {
       int[] picks = random.ints(4, 0, edges.length).map(index -> edges[index]).toArray();
-      int kind = random.nextInt(Records.SEND, Records.FETCH_AND_ADD + 1);
+      int kind = random.nextInt(Records.SEND, Records.PULL_WRITE + 1);
       byte[] noise = new byte[PART];
       random.nextBytes(noise);
       try (FakePeer peer = new FakePeer(listener.address());

@@ -1,7 +1,6 @@
 package dev.verbena.soft;
 
 import dev.verbena.core.Access;
-import dev.verbena.core.Domain;
 import dev.verbena.core.RemoteRegion;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +31,11 @@ public final class Key {
 
   /** Returns a set of access flags as one bit for each. */
   public static int bits(Set<Access> access) {
-    return access.stream().mapToInt(Key::bit).sum();
+    int bits = 0;
+    for (Access each : access) {
+      bits |= bit(each);
+    }
+    return bits;
   }
 
   public static int bit(Access access) {
@@ -47,6 +50,11 @@ public final class Key {
     return (offset | count) >= 0 && count <= size - offset;
   }
 
+  /** Returns the number that peers present. */
+  public int value() {
+    return value;
+  }
+
   public SoftRegion region() {
     return region;
   }
@@ -56,15 +64,16 @@ public final class Key {
   }
 
   /** Returns whether the peer of a connection may use the key at all. */
-  public boolean isFor(Domain domain, Object connection) {
-    return region.domain() == domain && (windowOwner == null || windowOwner == connection);
+  boolean isFor(SoftConnection connection) {
+    return region.domain() == connection.domain()
+        && (windowOwner == null || windowOwner == connection);
   }
 
   public boolean allows(Access kind) {
     return (access & bit(kind)) != 0;
   }
 
-  public boolean covers(long remoteAddress, long count) {
+  boolean covers(long remoteAddress, long count) {
     return fits(remoteAddress - address, count, length);
   }
 
@@ -73,7 +82,7 @@ public final class Key {
     return regionOffset + (remoteAddress - address);
   }
 
-  RemoteRegion remote() {
+  public RemoteRegion remote() {
     return new RemoteRegion(address, value, length);
   }
 }

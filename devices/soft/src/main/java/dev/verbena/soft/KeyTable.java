@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A device's remote keys. A key is 32 random bits, drawn until its low bits pick a free cell, so a
  * look-up is one load and needs no lock.
  */
-public final class KeyTable {
+final class KeyTable {
   private static final int MAX_KEYS = 1 << 20;
 
   private final SecureRandom random = new SecureRandom();
@@ -18,14 +18,14 @@ public final class KeyTable {
   private int size;
 
   /** Returns what a key opens, or null if it is not live. */
-  public @Nullable Key find(int value) {
+  @Nullable Key find(int value) {
     var table = cells;
     Key key = table.get(value & (table.length() - 1));
     return key != null && key.value == value ? key : null;
   }
 
   /** Ends a key. Does nothing if it has ended. */
-  public synchronized void remove(Key key) {
+  synchronized void remove(Key key) {
     if (find(key.value) == key) {
       cells.set(key.value & (cells.length() - 1), null);
       size--;

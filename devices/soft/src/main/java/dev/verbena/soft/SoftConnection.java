@@ -23,12 +23,14 @@ import org.jspecify.annotations.Nullable;
 public abstract class SoftConnection extends AbstractConnection {
   private final SoftDevice device;
   private final Hooks driver;
+  private final KeyValidator keys;
 
   @SuppressWarnings("this-escape") // The driver only keeps the reference.
   protected SoftConnection(ConnectionSetup setup) {
     super(setup);
     device = (SoftDevice) setup.device();
     driver = new Hooks(setup);
+    keys = new KeyValidator(this, device.keys());
   }
 
   /** Runs without the lock before each poll or turn, to read what queue pairs have in common. */
@@ -63,8 +65,15 @@ public abstract class SoftConnection extends AbstractConnection {
    */
   protected abstract void shutDown(@Nullable RdmaException cause);
 
-  public final KeyTable keys() {
-    return device.keys();
+  /** Hears that a window was bound, in any stage. */
+  protected void windowOpened(Key key) {}
+
+  /** Hears, perhaps twice, that a window's key has ended. */
+  protected void windowClosed(Key key) {}
+
+  /** Under the lock: returns the check of the keys that the peer presents. */
+  public final KeyValidator keys() {
+    return keys;
   }
 
   /** Under the lock: ends the connection and flushes its queues. Only the first call counts. */

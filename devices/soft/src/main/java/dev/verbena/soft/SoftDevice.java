@@ -8,6 +8,7 @@ import dev.verbena.core.spi.AbstractCompletionQueue;
 import dev.verbena.core.spi.AbstractDevice;
 import dev.verbena.core.spi.AbstractDomain;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +38,7 @@ public abstract class SoftDevice extends AbstractDevice {
     this.progress = Progress.start("verbena-" + name, poller);
   }
 
-  public final KeyTable keys() {
+  final KeyTable keys() {
     return keys;
   }
 
@@ -78,6 +79,11 @@ public abstract class SoftDevice extends AbstractDevice {
           "Cannot allocate " + size + " bytes: " + e.getMessage(),
           "Ask for less, or register a mapped file.");
     }
+  }
+
+  /** Makes a region of memory that the user owns. */
+  protected SoftRegion register(SoftDomain domain, MemorySegment memory, Set<Access> access) {
+    return new SoftRegion(domain, memory, null, access);
   }
 
   @Override

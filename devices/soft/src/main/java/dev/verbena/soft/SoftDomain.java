@@ -42,7 +42,7 @@ public final class SoftDomain extends AbstractDomain {
 
   @Override
   protected AbstractRegion createRegion(MemorySegment memory, Set<Access> access) {
-    return new SoftRegion(this, memory, null, access);
+    return device.register(this, memory, access);
   }
 
   @Override

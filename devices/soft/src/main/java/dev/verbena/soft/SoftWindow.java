@@ -15,9 +15,15 @@ final class SoftWindow extends AbstractWindow {
       SoftConnection connection, SoftRegion region, long offset, long length, Set<Access> access) {
     super(region);
     this.connection = connection;
-    keys = connection.keys();
+    keys = ((SoftDomain) region.domain()).keys();
     key = new Key(region, offset, length, access, connection);
     keys.add(key);
+    connection.enter();
+    try {
+      connection.windowOpened(key);
+    } finally {
+      connection.leave();
+    }
   }
 
   @Override
@@ -30,6 +36,10 @@ final class SoftWindow extends AbstractWindow {
     keys.remove(key);
     // Only its connection serves the key, so no access outlasts a pass through that lock.
     connection.enter();
-    connection.leave();
+    try {
+      connection.windowClosed(key);
+    } finally {
+      connection.leave();
+    }
   }
 }

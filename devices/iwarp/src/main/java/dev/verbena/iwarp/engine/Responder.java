@@ -80,8 +80,8 @@ final class Responder {
     ReceiveSlot receive = current();
     if (sendOffset + header.payload > receive.pieces().total()) {
       throw Fault.ofReceive(receive, Status.LOCAL_LENGTH_ERROR, Terminate.TOO_LONG);
-    } else if (Rdmap.invalidates(header.opcode())) {
-      StagValidator.window(connection, header.key);
+    } else if (Rdmap.invalidates(header.opcode()) && !connection.keys().mayInvalidate(header.key)) {
+      throw Fault.refusing(Terminate.CANNOT_INVALIDATE);
     }
     placement.set(receive.pieces(), sendOffset);
     return true;
@@ -95,7 +95,9 @@ final class Responder {
     int flags = solicited(header);
     int tag = 0;
     if (Rdmap.invalidates(header.opcode())) {
-      connection.keys().remove(StagValidator.window(connection, header.key));
+      if (!connection.keys().invalidate(header.key)) {
+        throw Fault.refusing(Terminate.CANNOT_INVALIDATE);
+      }
       flags |= SendRequest.INVALIDATE;
       tag = header.key;
     } else if (hasImmediate) {

@@ -5,6 +5,7 @@ import dev.verbena.core.spi.SendRequest;
 import dev.verbena.roce.wire.Opcode;
 import dev.verbena.roce.wire.Packet;
 import dev.verbena.soft.Key;
+import dev.verbena.soft.KeyValidator;
 import dev.verbena.soft.ReceiveSlot;
 import dev.verbena.soft.SoftConnection;
 import dev.verbena.soft.Transfers;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Puts the packets of the peer's sends and writes, which come in order, into memory. */
 final class Assembler {
   private final SoftConnection connection;
-  private final PeerAccess access;
+  private final KeyValidator access;
   private final int mtu;
 
   // The message that is arriving. Its kind is SEND or WRITE, or 0 between messages.
@@ -24,7 +25,7 @@ final class Assembler {
   private long length;
   private int key;
 
-  Assembler(SoftConnection connection, PeerAccess access, int mtu) {
+  Assembler(SoftConnection connection, KeyValidator access, int mtu) {
     this.connection = connection;
     this.access = access;
     this.mtu = mtu;

@@ -8,6 +8,7 @@ import dev.verbena.roce.wire.Packet;
 import dev.verbena.roce.wire.PacketSink;
 import dev.verbena.roce.wire.Syndrome;
 import dev.verbena.soft.Key;
+import dev.verbena.soft.KeyValidator;
 import dev.verbena.soft.ReceiveSlot;
 import dev.verbena.soft.SoftConnection;
 import dev.verbena.soft.SoftDevice;
@@ -23,7 +24,7 @@ final class Responder {
   private final SoftConnection connection;
   private final RcParameters parameters;
   private final PacketSink sink;
-  private final PeerAccess access;
+  private final KeyValidator access;
   private final Assembler assembler;
   private final ResponseQueue responses;
 
@@ -46,7 +47,7 @@ final class Responder {
     this.connection = connection;
     this.parameters = parameters;
     this.sink = sink;
-    access = new PeerAccess(connection);
+    access = connection.keys();
     assembler = new Assembler(connection, access, parameters.mtu());
     int depth = RcTransport.readsInFlight(connection);
     responses = new ResponseQueue(parameters, sink, access, depth);

@@ -6,6 +6,7 @@ import dev.verbena.roce.wire.Packet;
 import dev.verbena.roce.wire.PacketSink;
 import dev.verbena.roce.wire.Syndrome;
 import dev.verbena.soft.Key;
+import dev.verbena.soft.KeyValidator;
 import java.util.Arrays;
 
 /** The answers to reads and atomics that wait to be sent, in the order of their numbers. */
@@ -23,12 +24,12 @@ final class ResponseQueue {
 
   private final RcParameters parameters;
   private final PacketSink sink;
-  private final PeerAccess access;
+  private final KeyValidator access;
   private final Response[] ring;
   private long head;
   private long tail;
 
-  ResponseQueue(RcParameters parameters, PacketSink sink, PeerAccess access, int capacity) {
+  ResponseQueue(RcParameters parameters, PacketSink sink, KeyValidator access, int capacity) {
     this.parameters = parameters;
     this.sink = sink;
     this.access = access;
