@@ -2,7 +2,8 @@ package dev.verbena.core.spi;
 
 import dev.verbena.core.Completion;
 import dev.verbena.core.CompletionQueue;
-import dev.verbena.core.support.Spin;
+import dev.verbena.runtime.Poller;
+import dev.verbena.runtime.SpinPolicy;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -16,11 +17,15 @@ public abstract class AbstractCompletionQueue extends Resource implements Comple
   private final int capacity;
   private final CapacityClaims claims;
   private final CompletionBatch batch = new CompletionBatch();
-  private final Spin spin = new Spin();
+  private final SpinPolicy spin = new SpinPolicy();
   private final ReadyCallback callback = new ReadyCallback();
   private final AtomicBoolean callbackWanted = new AtomicBoolean();
-  private volatile @Nullable Thread sleeper;
+  private volatile @Nullable Thread parked;
+  private volatile boolean woken;
   private volatile boolean released;
+
+  // The polling thread's own.
+  private boolean progressed;
 
   protected AbstractCompletionQueue(AbstractDevice device, int capacity) {
     super("completion queue", device);
@@ -44,9 +49,73 @@ public abstract class AbstractCompletionQueue extends Resource implements Comple
   /** Says that the poller found work after all; the device may forget the request for a call. */
   protected void cancelNotification() {}
 
+  /**
+   * Blocks the polling thread where the peer wakes it directly, unless {@link #isWoken}. It may
+   * return early. Returns false if the device cannot, and the thread must park until {@link
+   * #ready}.
+   */
+  protected boolean sleepOnDevice(long timeoutNs) {
+    return false;
+  }
+
+  /** Ends a {@link #sleepOnDevice}, if one is under way. Any thread may call it. */
+  protected void wakeFromDevice() {}
+
+  protected final boolean isWoken() {
+    return woken;
+  }
+
+  /** Says that a {@link #fill} did work that left no completion, so more is likely. */
+  public final void noteProgress() {
+    progressed = true;
+  }
+
+  /** Polls without dispatching, as one step of a spin. Returns whether there are completions. */
+  public final boolean spinOnce(SpinPolicy policy) {
+    if (hasCompletions()) {
+      return policy.paid();
+    } else if (progressed) {
+      progressed = false;
+      policy.extend();
+    }
+    return false;
+  }
+
+  /**
+   * Follows a poll that found nothing. Blocks until there may be completions, the time is up, an
+   * interrupt, which stays set, or a {@link #wakeUp}.
+   */
+  public final void sleep(long timeoutNs) {
+    if (batch.isEmpty()
+        && (Thread.currentThread().isVirtual()
+            || callbackWanted.get()
+            || !sleepOnDevice(timeoutNs))) {
+      park(timeoutNs);
+    }
+    progressed = false;
+    if (woken) {
+      woken = false;
+    }
+  }
+
+  /** Ends the current or the next {@link #sleep}. Any thread may call it. */
+  public final void wakeUp() {
+    if (!woken) {
+      woken = true;
+      LockSupport.unpark(parked);
+      wakeFromDevice();
+    }
+  }
+
+  /** Undoes {@link #arm}. */
+  public final void disarm() {
+    callbackWanted.set(false);
+    cancelNotification();
+  }
+
   /** Wakes whoever waits. Any thread may call it, holding no lock that polling needs. */
   public final void ready() {
-    LockSupport.unpark(sleeper);
+    wakeUp();
     if (callbackWanted.get() && callbackWanted.getAndSet(false)) {
       callback.run();
     }
@@ -101,7 +170,8 @@ public abstract class AbstractCompletionQueue extends Resource implements Comple
     return claims;
   }
 
-  private boolean hasCompletions() {
+  /** Polls without dispatching. */
+  public final boolean hasCompletions() {
     if (batch.isEmpty()) {
       batch.clear();
       fill(batch);
@@ -119,46 +189,49 @@ public abstract class AbstractCompletionQueue extends Resource implements Comple
     if (!hasCompletions()) {
       return true;
     }
-    callbackWanted.set(false);
-    cancelNotification();
+    disarm();
     return false;
   }
 
   private boolean spinThenSleep(long timeoutNs) throws InterruptedException {
-    long start = System.nanoTime();
-    for (int round = 1; spin.again(round, start, Spin.WAKE_UP_NS, timeoutNs); round++) {
-      if (hasCompletions()) {
-        return true;
+    long startNs = System.nanoTime();
+    for (long leftNs = timeoutNs; ; leftNs = timeoutNs - (System.nanoTime() - startNs)) {
+      if (released && !hasCompletions()) {
+        throw Failures.closed("completion queue");
+      } else if (leftNs <= 0) {
+        return !batch.isEmpty();
       }
-    }
-    sleeper = Thread.currentThread();
-    try {
-      return sleep(start, timeoutNs);
-    } finally {
-      sleeper = null;
-      if (!callbackWanted.get()) {
-        cancelNotification();
+      for (spin.begin(leftNs); spin.again(); ) {
+        if (spinOnce(spin)) {
+          return true;
+        }
+      }
+      if (!released) {
+        sleep(timeoutNs - (System.nanoTime() - startNs));
+      }
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      } else if (hasCompletions()) {
+        return true;
       }
     }
   }
 
-  private boolean sleep(long start, long timeoutNs) throws InterruptedException {
-    while (true) {
-      boolean last = released;
-      long elapsedNs = System.nanoTime() - start;
-      if (elapsedNs < timeoutNs) {
-        requestNotification(false);
+  private void park(long timeoutNs) {
+    parked = Thread.currentThread();
+    try {
+      requestNotification(false);
+      if (!hasCompletions() && !woken) {
+        if (timeoutNs == Poller.FOREVER) {
+          LockSupport.park(this);
+        } else {
+          LockSupport.parkNanos(this, timeoutNs);
+        }
       }
-      if (hasCompletions()) {
-        return true;
-      } else if (last) {
-        throw Failures.closed("completion queue");
-      } else if (elapsedNs >= timeoutNs) {
-        return false;
-      }
-      LockSupport.parkNanos(this, timeoutNs - elapsedNs);
-      if (Thread.interrupted()) {
-        throw new InterruptedException();
+    } finally {
+      parked = null;
+      if (!callbackWanted.get()) {
+        cancelNotification();
       }
     }
   }

@@ -7,6 +7,7 @@ import dev.verbena.core.Operation;
 import dev.verbena.core.QueuePair;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.Status;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -18,12 +19,13 @@ public final class CompletionBatch implements Completion {
   /** The most completions that one poll hands over. */
   public static final int CAPACITY = 64;
 
+  private static final int FIRST_LENGTH = 4;
   private static final Operation[] OPERATIONS = Operation.values();
   private static final Status[] STATUSES = Status.values();
 
-  private final AbstractQueuePair[] owners = new AbstractQueuePair[CAPACITY];
+  private AbstractQueuePair[] owners = new AbstractQueuePair[FIRST_LENGTH];
   // For each completion: its id, its length, and a word of operation, status, flags and tag.
-  private final long[] words = new long[3 * CAPACITY];
+  private long[] words = new long[3 * FIRST_LENGTH];
   private int size;
   private int next;
   private int current;
@@ -53,6 +55,10 @@ public final class CompletionBatch implements Completion {
       int flags,
       int tag) {
     int index = size++;
+    if (index == owners.length) {
+      owners = Arrays.copyOf(owners, CAPACITY);
+      words = Arrays.copyOf(words, 3 * CAPACITY);
+    }
     if (owners[index] != owner) {
       owners[index] = owner;
     }

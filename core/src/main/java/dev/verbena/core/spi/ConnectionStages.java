@@ -5,12 +5,12 @@ import dev.verbena.core.Connection.State;
 import dev.verbena.core.Event;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
+import dev.verbena.runtime.Timer;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,7 @@ final class ConnectionStages {
   private volatile @Nullable InetSocketAddress remote;
   private volatile @Nullable RdmaException failure;
   private byte[] privateData = new byte[0];
-  private @Nullable Future<?> timer;
+  private @Nullable Timer timer;
   private boolean futuresWanted;
 
   ConnectionStages(AbstractConnection connection, EventHub events) {
@@ -147,7 +147,7 @@ final class ConnectionStages {
 
   private void announce(Event.Kind kind, String description) {
     if (timer != null) {
-      timer.cancel(false);
+      timer.cancel();
     }
     events.publish(kind, description, connection, null);
     if (futuresWanted) {

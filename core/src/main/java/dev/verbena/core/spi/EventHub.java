@@ -4,13 +4,12 @@ import dev.verbena.core.Connection;
 import dev.verbena.core.Event;
 import dev.verbena.core.EventQueue;
 import dev.verbena.core.SharedReceiveQueue;
+import dev.verbena.runtime.Timer;
+import dev.verbena.runtime.Workers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -28,16 +27,7 @@ final class EventHub {
       implements Event {}
 
   private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
-  private final ScheduledThreadPoolExecutor thread =
-      new ScheduledThreadPoolExecutor(
-          1, Thread.ofPlatform().name("verbena-events").daemon().factory());
-
-  EventHub() {
-    thread.setRemoveOnCancelPolicy(true);
-    thread.setRejectedExecutionHandler((task, _) -> task.run());
-    thread.setKeepAliveTime(1, TimeUnit.SECONDS);
-    thread.allowCoreThreadTimeOut(true);
-  }
+  private final Workers thread = new Workers("verbena-events", 1);
 
   EventQueue subscribe(int capacity) {
     Subscription subscription = new Subscription(capacity);
@@ -64,14 +54,14 @@ final class EventHub {
     thread.execute(task);
   }
 
-  Future<?> schedule(Runnable task, long delayNs) {
-    return thread.schedule(task, delayNs, TimeUnit.NANOSECONDS);
+  Timer schedule(Runnable task, long delayNs) {
+    return thread.schedule(Duration.ofNanos(delayNs), task);
   }
 
   /** Lets the queued tasks run, and ends the thread. */
   void close() {
     subscriptions.forEach(Subscription::close);
-    thread.shutdown();
+    thread.close();
   }
 
   private final class Subscription implements EventQueue {

@@ -1,12 +1,11 @@
 package dev.verbena.core.spi;
 
-import java.lang.System.Logger.Level;
+import dev.verbena.runtime.Log;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Notifier}'s callback. One that throws harms nothing else. */
 final class ReadyCallback {
-  private static final System.Logger LOG = System.getLogger("dev.verbena");
 
   private volatile @Nullable Runnable callback;
 
@@ -27,7 +26,7 @@ final class ReadyCallback {
         current.run();
       }
     } catch (RuntimeException | AssertionError e) {
-      LOG.log(Level.WARNING, "An onReady callback threw", e);
+      Log.warning("An onReady callback threw", e);
     }
   }
 }

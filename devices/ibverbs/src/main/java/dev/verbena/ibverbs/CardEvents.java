@@ -54,9 +54,9 @@ final class CardEvents {
     return channel;
   }
 
-  void watch(EventLoop loop) {
-    loop.watch(completionDescriptor(), this::takeCompletionEvent);
-    loop.watch(asyncDescriptor(), this::takeAsyncEvents);
+  void watch(CardDescriptors descriptors) {
+    descriptors.watch(completionDescriptor(), this::takeCompletionEvent);
+    descriptors.watch(asyncDescriptor(), this::takeAsyncEvents);
   }
 
   /** Returns the number to give the queue as its C context. */
@@ -127,8 +127,8 @@ final class CardEvents {
 
   private void lose() {
     // The descriptors of a removed card stay readable for ever.
-    device.loop().forget(asyncDescriptor());
-    device.loop().forget(completionDescriptor());
+    device.descriptors().unwatch(asyncDescriptor());
+    device.descriptors().unwatch(completionDescriptor());
     device.lose();
   }
 

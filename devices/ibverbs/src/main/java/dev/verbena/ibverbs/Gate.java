@@ -1,5 +1,6 @@
 package dev.verbena.ibverbs;
 
+import dev.verbena.runtime.Backoff;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 
@@ -28,12 +29,11 @@ final class Gate {
     LOCKED.setRelease(this, false);
   }
 
-  // Parking could use up the permit with which a completion wakes this thread.
-  @SuppressWarnings("ThreadPriorityCheck")
   private void lockSlowly() {
     WAITERS.getAndAdd(this, 1);
+    int round = 0;
     do {
-      Thread.yield();
+      round = Backoff.pause(round);
     } while (!LOCKED.compareAndSet(this, false, true));
     WAITERS.getAndAdd(this, -1);
   }

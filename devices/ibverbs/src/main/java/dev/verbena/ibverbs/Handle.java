@@ -1,7 +1,7 @@
 package dev.verbena.ibverbs;
 
 import dev.verbena.linux.Errno;
-import java.lang.System.Logger.Level;
+import dev.verbena.runtime.Log;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongToIntFunction;
@@ -45,7 +45,7 @@ final class Handle implements AutoCloseable {
       int errno = destructor.applyAsInt(address);
       if (errno != 0) {
         // Usual once the card is gone, and the kernel frees the rest with the context.
-        EventLoop.LOG.log(Level.DEBUG, () -> "Cannot destroy an object: " + Errno.text(errno));
+        Log.debug("Cannot destroy an object: " + Errno.text(errno), null);
       }
       parents.forEach(Handle::close);
     }

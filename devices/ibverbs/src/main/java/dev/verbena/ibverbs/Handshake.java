@@ -15,13 +15,11 @@ import static dev.verbena.ibverbs.Constants.RDMA_PS_TCP;
 
 import dev.verbena.core.Limit;
 import dev.verbena.core.RdmaException;
+import dev.verbena.runtime.Workers;
 import java.net.InetSocketAddress;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Executor;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,14 +46,7 @@ final class Handshake {
    * For iWARP's calls that wait for the peer: Soft-iWARP opens its TCP connection inside the
    * connect, and no driver lets go of an id until the request is answered or times out.
    */
-  private static final Executor WAITERS =
-      new ThreadPoolExecutor(
-          0,
-          Integer.MAX_VALUE,
-          100,
-          TimeUnit.MILLISECONDS,
-          new SynchronousQueue<>(),
-          Thread.ofPlatform().name("verbena-ibverbs-connect").daemon().factory());
+  private static final Executor WAITERS = new Workers("verbena-ibverbs-connect", Integer.MAX_VALUE);
 
   private final IbverbsDevice device;
   private final IbverbsConnection connection;

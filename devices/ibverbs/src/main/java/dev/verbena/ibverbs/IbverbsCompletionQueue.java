@@ -221,7 +221,7 @@ final class IbverbsCompletionQueue extends AbstractCompletionQueue {
               "The card stopped a completion queue",
               Status.DEVICE_ERROR.remedy());
       device
-          .watchman()
+          .monitor()
           .forEach(
               owner -> {
                 if (owner.user().sendCompletions() == this

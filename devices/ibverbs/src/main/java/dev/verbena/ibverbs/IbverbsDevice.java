@@ -19,6 +19,7 @@ import dev.verbena.core.spi.ConnectionSetup;
 import dev.verbena.core.spi.DatagramSetup;
 import dev.verbena.core.spi.Failures;
 import dev.verbena.linux.Errno;
+import dev.verbena.runtime.EventLoop;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Optional;
@@ -32,17 +33,24 @@ final class IbverbsDevice extends AbstractDevice {
 
   private final Card card;
   private final CmChannel manager;
+  private final CardDescriptors descriptors;
   private final EventLoop loop;
   private final CardEvents events;
-  private final Watchman watchman;
+  private final QueuePairMonitor monitor;
   private final AtomicBoolean lost = new AtomicBoolean();
 
-  private IbverbsDevice(Card card, CmChannel manager, EventLoop loop, Handle completionChannel) {
+  private IbverbsDevice(
+      Card card,
+      CmChannel manager,
+      CardDescriptors descriptors,
+      EventLoop loop,
+      Handle completionChannel) {
     super(IbverbsProvider.NAME + ":" + card.name());
     this.card = card;
     this.manager = manager;
+    this.descriptors = descriptors;
     this.loop = loop;
-    watchman = new Watchman(loop);
+    monitor = new QueuePairMonitor(loop);
     events = new CardEvents(this, completionChannel);
   }
 
@@ -50,34 +58,36 @@ final class IbverbsDevice extends AbstractDevice {
   static IbverbsDevice open(Card card) {
     try (CmChannel manager = new CmChannel();
         Handle channel = CardEvents.newCompletionChannel(card)) {
-      EventLoop loop = new EventLoop();
+      CardDescriptors descriptors = new CardDescriptors();
+      EventLoop loop = EventLoop.start("verbena-ibverbs:" + card.name(), descriptors);
       try {
-        IbverbsDevice device = new IbverbsDevice(card, manager, loop, channel);
+        IbverbsDevice device = new IbverbsDevice(card, manager, descriptors, loop, channel);
         device.start(channel);
         return device;
       } catch (RuntimeException e) {
-        loop.close();
+        loop.stop();
         throw e;
       }
     }
   }
 
   private void start(Handle completionChannel) {
-    events.watch(loop);
-    loop.watch(
+    descriptors.hold(completionChannel);
+    // Some drivers tell of their removal only through the manager, to ids that are bound to them.
+    try (CmId lookout = manager.newId(RDMA_PS_TCP, _ -> {})) {
+      Cards.addressesOf(card.name(), manager).stream()
+          .findFirst()
+          .ifPresent(address -> lookout.bind(new InetSocketAddress(address, 0)));
+      descriptors.hold(lookout.handle());
+    }
+    events.watch(descriptors);
+    descriptors.watch(
         manager.descriptor(),
         () -> {
           // The card says why a connection broke, and the manager only that it did.
           events.takeAsyncEvents();
           manager.dispatch(this::observe);
         });
-    // Some drivers tell of their removal only through the manager, to ids that are bound to them.
-    try (CmId lookout = manager.newId(RDMA_PS_TCP, _ -> {})) {
-      Cards.addressesOf(card.name(), manager).stream()
-          .findFirst()
-          .ifPresent(address -> lookout.bind(new InetSocketAddress(address, 0)));
-      loop.start("verbena-" + name(), watchman::run, completionChannel, lookout.handle());
-    }
   }
 
   Card card() {
@@ -92,12 +102,16 @@ final class IbverbsDevice extends AbstractDevice {
     return loop;
   }
 
+  CardDescriptors descriptors() {
+    return descriptors;
+  }
+
   CardEvents events() {
     return events;
   }
 
-  Watchman watchman() {
-    return watchman;
+  QueuePairMonitor monitor() {
+    return monitor;
   }
 
   boolean isLost() {
@@ -109,7 +123,7 @@ final class IbverbsDevice extends AbstractDevice {
     if (!lost.getAndSet(true)) {
       RdmaException cause = CallFailures.cardLost(card.name());
       publish(Event.Kind.DEVICE_LOST, cause.problem());
-      watchman.forEach(owner -> owner.end(cause));
+      monitor.forEach(owner -> owner.end(cause));
     }
   }
 
@@ -189,7 +203,7 @@ final class IbverbsDevice extends AbstractDevice {
 
   @Override
   protected void releaseDevice() {
-    loop.close();
+    loop.stop();
   }
 
   private void checkPresent() {

@@ -81,8 +81,9 @@ final class IbverbsDomain extends AbstractDomain {
     try {
       arena.close();
     } catch (IllegalStateException e) {
-      EventLoop.LOG.log(
-          Level.WARNING, "A region was closed during I/O on its memory, which stays mapped", e);
+      System.getLogger("dev.verbena")
+          .log(
+              Level.WARNING, "A region was closed during I/O on its memory, which stays mapped", e);
     }
   }
 }

@@ -40,11 +40,12 @@ final class IbverbsListener extends AbstractListener {
       offer(new IbverbsRequest(device, newcomer, event.peer()));
     } else {
       // The kernel's wildcard covers every card, but this device's memory is known to only one.
-      EventLoop.LOG.log(
-          Level.WARNING,
-          () ->
-              "Refused a request that came through %s to a listener on %s; open a device for each card"
-                  .formatted(event.card().orElse("another card"), device));
+      System.getLogger("dev.verbena")
+          .log(
+              Level.WARNING,
+              () ->
+                  "Refused a request that came through %s to a listener on %s; open a device for each card"
+                      .formatted(event.card().orElse("another card"), device));
       newcomer.rejectAndClose(new byte[0]);
     }
   }

@@ -8,7 +8,7 @@ import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.spi.DeviceProvider;
 import dev.verbena.core.spi.DeviceReport;
 import dev.verbena.linux.Platform;
-import java.lang.System.Logger.Level;
+import dev.verbena.runtime.Log;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
@@ -107,7 +107,7 @@ public final class IbverbsProvider implements DeviceProvider {
         card.close();
         fallback = fallback == null ? name : fallback;
       } catch (RdmaException e) {
-        EventLoop.LOG.log(Level.DEBUG, "Passing over the card " + name, e);
+        Log.debug("Passing over the card " + name, e);
       }
     }
     return Cards.open(fallback == null ? names.getFirst() : fallback);

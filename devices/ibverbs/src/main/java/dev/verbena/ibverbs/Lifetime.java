@@ -11,6 +11,8 @@ import dev.verbena.core.spi.AbstractDatagramEndpoint;
 import dev.verbena.core.spi.AbstractQueuePair;
 import dev.verbena.core.spi.ConnectionSetup;
 import dev.verbena.core.spi.Failures;
+import dev.verbena.runtime.Backoff;
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
@@ -51,7 +53,7 @@ abstract class Lifetime {
   /** Lets the device's thread at it, once its user is whole. */
   final void begin() {
     device.events().subscribe(queuePair.handle(), this::onCardEvent);
-    device.watchman().add(this);
+    device.monitor().add(this);
   }
 
   /** Returns whether messages can have reached the queue pair. */
@@ -100,7 +102,7 @@ abstract class Lifetime {
   final void end(@Nullable RdmaException why) {
     beginEnding(why);
     if (!tryFinish()) {
-      device.watchman().finishSoon(this);
+      device.monitor().finishSoon(this);
     }
   }
 
@@ -117,7 +119,7 @@ abstract class Lifetime {
   /** Ends it, and waits the moment that the card takes to flush. */
   final void endNow() {
     beginEnding(null);
-    Patience.await(this::tryFinish, Long.MAX_VALUE);
+    Backoff.await(this::tryFinish, Long.MAX_VALUE);
   }
 
   /** Takes note of a failed or flushed request. The caller may hold any gate. */
@@ -132,7 +134,7 @@ abstract class Lifetime {
   final void trouble(@Nullable RdmaException failure) {
     ownFailure.compareAndSet(null, failure);
     if (!troubled.getAndSet(true)) {
-      device.loop().execute(this::endAfterCardEvents);
+      device.loop().schedule(Duration.ZERO, this::endAfterCardEvents);
     }
   }
 
@@ -147,7 +149,7 @@ abstract class Lifetime {
         device.events().unsubscribe(queuePair.handle());
         beforeDestroying();
         queuePair.destroy();
-        device.watchman().remove(this);
+        device.monitor().remove(this);
         cause = explain();
         stage = Stage.OVER;
       }

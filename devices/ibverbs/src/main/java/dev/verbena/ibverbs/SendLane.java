@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SendLane extends Lane {
   private final ProviderOps ops;
-  private final Watchman watchman;
+  private final QueuePairMonitor monitor;
   private final long qp;
   private final boolean fencesReads;
   private boolean started;
@@ -38,7 +38,7 @@ final class SendLane extends Lane {
   /** The position after the last request in the list. */
   private long listedUpTo;
 
-  // What the watchman saw on its last round.
+  // What the monitor saw on its last round.
   private long seenSubmitted;
   private long seenSettled;
 
@@ -51,7 +51,7 @@ final class SendLane extends Lane {
     super(owner, completions, options.sendDepth(), newList(device, options));
     this.qp = qp;
     ops = device.card().ops();
-    watchman = device.watchman();
+    monitor = device.monitor();
     fencesReads = !device.card().isSoftIwarp();
   }
 
@@ -123,7 +123,7 @@ final class SendLane extends Lane {
 
   /**
    * Looks for failures if nothing has finished since the last call, and returns whether the queue
-   * is in use. For the watchman.
+   * is in use. For the monitor.
    */
   boolean inspect() {
     long settled = ledger.settled();
@@ -147,7 +147,7 @@ final class SendLane extends Lane {
       long flags = list.last() + IbvSendWr.SEND_FLAGS;
       Memory.putInt(flags, Memory.getInt(flags) | IBV_SEND_SIGNALED);
       submitted(ops.postSend(qp, list.seal(), list.refusedOut()), listedUpTo);
-      watchman.alert();
+      monitor.alert();
     }
   }
 

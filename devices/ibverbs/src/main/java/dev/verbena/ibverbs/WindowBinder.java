@@ -15,6 +15,7 @@ import dev.verbena.core.spi.CompletionBatch;
 import dev.verbena.ibverbs.Structs.IbvMw;
 import dev.verbena.ibverbs.Structs.IbvSendWr;
 import dev.verbena.ibverbs.Structs.IbvWc;
+import dev.verbena.runtime.Backoff;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
@@ -159,7 +160,7 @@ final class WindowBinder extends CompletionSource {
 
   private boolean await(BooleanSupplier condition, long timeoutNs) {
     return condition.getAsBoolean()
-        || Patience.await(
+        || Backoff.await(
             () -> {
               completions.collect();
               return condition.getAsBoolean();

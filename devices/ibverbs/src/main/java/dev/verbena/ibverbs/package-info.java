@@ -9,7 +9,8 @@
  *   <li>Connecting: {@code Handshake}, over a {@code CmId} of the device's {@code CmChannel}.
  *   <li>Datagrams: {@code IbverbsEndpoint}, whose {@code Pathfinder} makes address handles.
  *   <li>Ending either kind of queue pair: {@code Lifetime}.
- *   <li>The one thread of a device: {@code EventLoop}, for {@code CardEvents} and {@code Watchman}.
+ *   <li>The one thread of a device: an event loop, for {@code CardEvents} and {@code
+ *       QueuePairMonitor}.
  * </ul>
  *
  * <p>Locks are taken in this order: the device's setup lock, a lifetime's, the gate of a send or

@@ -14,8 +14,9 @@ import dev.verbena.core.support.SocketFailures;
 import dev.verbena.iwarp.engine.Engine;
 import dev.verbena.iwarp.engine.MpaFrame;
 import dev.verbena.iwarp.engine.StreamParameters;
+import dev.verbena.runtime.Timer;
+import dev.verbena.soft.DeviceSleeper;
 import dev.verbena.soft.SoftConnection;
-import dev.verbena.soft.Timer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
@@ -111,19 +112,30 @@ final class IwarpConnection extends SoftConnection {
   }
 
   @Override
-  protected boolean watch() {
+  protected boolean watch(@Nullable DeviceSleeper sleeper) {
     Engine running = engine();
     if (running.isStalled() && !stallIsTimed) {
       stallIsTimed = true;
-      device.progress().schedule(LONGEST_STALL, this::lookAtStall);
+      device.loop().schedule(LONGEST_STALL, this::lookAtStall);
     }
-    socket().watch((running.isStalled() ? 0 : OP_READ) | (running.waitsToWrite() ? OP_WRITE : 0));
+    if (sleeper == null) {
+      socket().watch(events());
+    } else if (socket().registration.misses(sleeper, events())) {
+      return false;
+    }
     return !running.hasWork();
   }
 
-  /** The watch ends by itself at its next event, which saves system calls if none comes. */
   @Override
-  protected void unwatch() {}
+  protected boolean join(DeviceSleeper sleeper) {
+    return socket().join((SelectorSleeper) sleeper, events());
+  }
+
+  /** The event loop's watch ends at its next event, which saves system calls if none comes. */
+  @Override
+  protected void unwatch() {
+    socket().registration.leave();
+  }
 
   @Override
   protected void shutDown(@Nullable RdmaException cause) {
@@ -131,6 +143,7 @@ final class IwarpConnection extends SoftConnection {
       nextCheck.cancel();
     }
     if (engine != null) {
+      socket().registration.cancel();
       device.lingering.add(socket(), engine.finalBytes(cause != null));
     } else if (socket != null) {
       socket.close();
@@ -220,7 +233,7 @@ final class IwarpConnection extends SoftConnection {
   }
 
   private void checkLater() {
-    nextCheck = device.progress().schedule(options().peerTimeout().dividedBy(CHECKS), this::check);
+    nextCheck = device.loop().schedule(options().peerTimeout().dividedBy(CHECKS), this::check);
   }
 
   /** Counts checks and not time, so that a pause of this process is not held against the peer. */
@@ -244,6 +257,10 @@ final class IwarpConnection extends SoftConnection {
     } finally {
       leave();
     }
+  }
+
+  private int events() {
+    return (engine().isStalled() ? 0 : OP_READ) | (engine().waitsToWrite() ? OP_WRITE : 0);
   }
 
   private Engine engine() {

@@ -6,6 +6,7 @@ import dev.verbena.core.spi.AbstractConnection;
 import dev.verbena.core.spi.AbstractListener;
 import dev.verbena.core.spi.ConnectionSetup;
 import dev.verbena.iwarp.engine.Framing;
+import dev.verbena.soft.DeviceSleeper;
 import dev.verbena.soft.SoftDevice;
 import java.net.InetSocketAddress;
 
@@ -23,7 +24,7 @@ final class IwarpDevice extends SoftDevice {
     this.wantsCrc = wantsCrc;
     this.framing = framing;
     this.sockets = sockets;
-    lingering = new LingeringSockets(progress());
+    lingering = new LingeringSockets(loop());
   }
 
   @Override
@@ -44,6 +45,11 @@ final class IwarpDevice extends SoftDevice {
   @Override
   protected AbstractConnection createConnection(ConnectionSetup setup) {
     return new IwarpConnection(this, setup);
+  }
+
+  @Override
+  protected DeviceSleeper newSleeper() {
+    return new SelectorSleeper();
   }
 
   @Override

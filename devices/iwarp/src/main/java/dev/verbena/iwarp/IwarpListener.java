@@ -4,10 +4,10 @@ import dev.verbena.core.ListenOptions;
 import dev.verbena.core.spi.AbstractListener;
 import dev.verbena.core.support.SocketFailures;
 import dev.verbena.iwarp.engine.MpaFrame;
+import dev.verbena.runtime.Log;
 import dev.verbena.soft.LocalAddresses;
 import dev.verbena.soft.SilentClients;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.ServerSocketChannel;
@@ -19,7 +19,7 @@ import java.time.Duration;
  * Accepts TCP connections from the allowed peers, and turns each one's MPA frame into a request.
  */
 final class IwarpListener extends AbstractListener {
-  private static final System.Logger LOG = System.getLogger("dev.verbena");
+
   private static final int KERNEL_BACKLOG = 4096;
 
   private static final int ACCEPTS_PER_TURN = 16;
@@ -40,8 +40,7 @@ final class IwarpListener extends AbstractListener {
     super(device, options);
     this.device = device;
     this.channel = channel;
-    silent =
-        new SilentClients<>(this, device.progress(), options.handshakeTimeout(), TcpSocket::close);
+    silent = new SilentClients<>(this, device.loop(), options.handshakeTimeout(), TcpSocket::close);
     address = new InetSocketAddress(at.getAddress(), channel.socket().getLocalPort());
     key = device.sockets.register(channel.configureBlocking(false));
   }
@@ -99,9 +98,9 @@ final class IwarpListener extends AbstractListener {
       }
     } catch (IOException e) {
       // Most likely out of descriptors. The socket stays ready, so waiting on it would spin.
-      LOG.log(Level.DEBUG, "Accepting a socket failed", e);
+      Log.debug("Accepting a socket failed", e);
       device.sockets.watch(key, 0);
-      device.progress().schedule(PAUSE_WITHOUT_DESCRIPTORS, this::resume);
+      device.loop().schedule(PAUSE_WITHOUT_DESCRIPTORS, this::resume);
     }
   }
 
@@ -126,7 +125,7 @@ final class IwarpListener extends AbstractListener {
         }
       }
     } catch (IOException e) {
-      LOG.log(Level.DEBUG, "Dropped a client that made no valid request", e);
+      Log.debug("Dropped a client that made no valid request", e);
       silent.drop(client);
     }
   }

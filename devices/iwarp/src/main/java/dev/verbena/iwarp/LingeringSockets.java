@@ -1,7 +1,7 @@
 package dev.verbena.iwarp;
 
-import dev.verbena.soft.Progress;
-import dev.verbena.soft.Timer;
+import dev.verbena.runtime.EventLoop;
+import dev.verbena.runtime.Timer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
@@ -32,19 +32,19 @@ final class LingeringSockets {
     }
   }
 
-  private final Progress progress;
+  private final EventLoop loop;
   private final Map<TcpSocket, Lingering> sockets = new LinkedHashMap<>();
   private final ByteBuffer waste = ByteBuffer.allocateDirect(64 << 10);
 
-  LingeringSockets(Progress progress) {
-    this.progress = progress;
+  LingeringSockets(EventLoop loop) {
+    this.loop = loop;
   }
 
   synchronized void add(TcpSocket socket, ByteBuffer finalBytes) {
     if (sockets.size() == MOST) {
       drop(sockets.keySet().iterator().next());
     }
-    sockets.put(socket, new Lingering(finalBytes, progress.schedule(PATIENCE, () -> drop(socket))));
+    sockets.put(socket, new Lingering(finalBytes, loop.schedule(PATIENCE, () -> drop(socket))));
     socket.onReady(() -> advance(socket));
     advance(socket);
   }
@@ -54,7 +54,7 @@ final class LingeringSockets {
     long deadline = System.nanoTime() + PATIENCE_AT_CLOSE.toNanos();
     try {
       for (long left = PATIENCE_AT_CLOSE.toNanos();
-          left > 0 && !sockets.isEmpty() && !progress.isCurrentThread();
+          left > 0 && !sockets.isEmpty() && !loop.isCurrentThread();
           left = deadline - System.nanoTime()) {
         TimeUnit.NANOSECONDS.timedWait(this, left);
       }

@@ -1,10 +1,10 @@
 package dev.verbena.iwarp;
 
 import dev.verbena.core.support.SocketFailures;
-import dev.verbena.soft.Poller;
+import dev.verbena.runtime.Log;
+import dev.verbena.runtime.Poller;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.System.Logger.Level;
 import java.nio.channels.Channel;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SelectableChannel;
@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The selector that a device's progress thread sleeps on. Each key's attachment is its handler. */
 final class Sockets implements Poller {
-  private static final System.Logger LOG = System.getLogger("dev.verbena");
 
   private final Selector selector;
   private final Queue<SelectionKey> ready = new ArrayDeque<>();
@@ -53,7 +52,7 @@ final class Sockets implements Poller {
     try {
       channel.close();
     } catch (IOException e) {
-      LOG.log(Level.DEBUG, "Closing a socket failed", e);
+      Log.debug("Closing a socket failed", e);
     }
     wakeFromOutside();
   }
@@ -65,7 +64,7 @@ final class Sockets implements Poller {
       try {
         selector.wakeup().selectNow(_ -> {});
       } catch (IOException e) {
-        LOG.log(Level.DEBUG, "Freeing a socket failed", e);
+        Log.debug("Freeing a socket failed", e);
       }
     }
     // That may have used up a wake-up that was meant for the progress thread.
@@ -73,17 +72,17 @@ final class Sockets implements Poller {
   }
 
   @Override
-  public void await(int timeoutMs) {
+  public void await(long timeoutNs) {
     synchronized (gate) {
       sleeper = Thread.currentThread();
     }
     // A callback may have set the flag, with which no select would ever sleep.
     var _ = Thread.interrupted();
     try {
-      if (timeoutMs == 0) {
+      if (timeoutNs == 0) {
         selector.selectNow(collect);
       } else {
-        selector.select(collect, timeoutMs == FOREVER ? 0 : timeoutMs);
+        selector.select(collect, Math.max(0, Poller.millis(timeoutNs)));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -104,7 +103,7 @@ final class Sockets implements Poller {
     try {
       selector.close();
     } catch (IOException e) {
-      LOG.log(Level.DEBUG, "Closing the selector failed", e);
+      Log.debug("Closing the selector failed", e);
     }
   }
 

@@ -25,6 +25,7 @@ final class TcpSocket implements ByteStream {
   private final Sockets sockets;
   private final SocketChannel channel;
   private final SelectionKey key;
+  final SelectorSleeper.Registration registration = new SelectorSleeper.Registration();
   private final ByteBuffer setup = ByteBuffer.allocate(MpaFrame.LARGEST);
 
   /** Takes a channel over, and closes it on failure. */
@@ -123,6 +124,10 @@ final class TcpSocket implements ByteStream {
     } catch (CancelledKeyException closed) {
       // Another thread has ended the connection.
     }
+  }
+
+  boolean join(SelectorSleeper sleeper, int events) {
+    return sleeper.join(registration, channel, events);
   }
 
   void shutdownOutput() throws IOException {

@@ -37,18 +37,21 @@ public final class Errno {
   public static final int ECONNREFUSED = 111;
   public static final int EHOSTUNREACH = 113;
 
-  private static final MethodHandle STRERROR =
-      Linker.nativeLinker()
-          .downcallHandle(
-              Linker.nativeLinker().defaultLookup().findOrThrow("strerror"),
-              FunctionDescriptor.of(ADDRESS, JAVA_INT));
+  /** Linked at the first failure. */
+  private static final class Texts {
+    static final MethodHandle STRERROR =
+        Linker.nativeLinker()
+            .downcallHandle(
+                Linker.nativeLinker().defaultLookup().findOrThrow("strerror"),
+                FunctionDescriptor.of(ADDRESS, JAVA_INT));
+  }
 
   private Errno() {}
 
   /** Returns the C library's words for an error. */
   public static String text(int errno) {
     try {
-      return ((MemorySegment) STRERROR.invokeExact(errno)).reinterpret(256).getString(0);
+      return ((MemorySegment) Texts.STRERROR.invokeExact(errno)).reinterpret(256).getString(0);
     } catch (Throwable e) {
       throw Syscall.unexpected(e);
     }

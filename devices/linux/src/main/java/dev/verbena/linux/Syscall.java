@@ -38,6 +38,8 @@ enum Syscall {
   FTRUNCATE(77, 46),
   SYSINFO(99, 179),
   GETEUID(107, 175),
+  FUTEX(202, 98),
+
   EPOLL_CTL(233, 21),
   OPENAT(257, 56),
   EPOLL_PWAIT(281, 22),
@@ -47,7 +49,8 @@ enum Syscall {
   RECVMMSG(299, 243),
   SENDMMSG(307, 269),
   MEMFD_CREATE(319, 279),
-  MEMBARRIER(324, 283);
+  MEMBARRIER(324, 283),
+  FUTEX_WAITV(449, 449);
 
   private static final StructLayout STATE = Linker.Option.captureStateLayout();
   private static final long ERRNO =
@@ -141,8 +144,13 @@ enum Syscall {
   }
 
   private long plain(long a, long b, long c, long d) {
+    return plain(a, b, c, d, 0);
+  }
+
+  /** Returns the result, or -1 for any failure. Never allocates. */
+  long plain(long a, long b, long c, long d, long e) {
     try {
-      return (long) PLAIN.invokeExact(number, a, b, c, d, 0L, 0L);
+      return (long) PLAIN.invokeExact(number, a, b, c, d, e, 0L);
     } catch (Throwable thrown) {
       throw unexpected(thrown);
     }

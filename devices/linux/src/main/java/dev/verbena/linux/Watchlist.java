@@ -1,10 +1,11 @@
 package dev.verbena.linux;
 
+import dev.verbena.runtime.Poller;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The descriptors that one thread sleeps on, and what it does when each has input. */
-public class Watchlist {
+/** The descriptors that an event loop sleeps on, and what it does when each has input. */
+public final class Watchlist implements Poller {
   private final Epoll epoll = new Epoll();
   private final Epoll.Handler dispatch = this::dispatch;
   private @Nullable Runnable[] handlers = new Runnable[64];
@@ -33,14 +34,17 @@ public class Watchlist {
     Descriptors.close(fd);
   }
 
+  @Override
   public void close() {
     epoll.close();
   }
 
-  public void await(int timeoutMs) {
-    epoll.await(timeoutMs, dispatch);
+  @Override
+  public void await(long timeoutNs) {
+    epoll.await(Poller.millis(timeoutNs), dispatch);
   }
 
+  @Override
   public void wake() {
     epoll.wake();
   }

@@ -149,7 +149,7 @@ final class Handshake implements ExchangeListener {
 
   @Override
   public void schedule(Duration delay, Runnable task) {
-    device.progress().schedule(delay, task);
+    device.loop().schedule(delay, task);
   }
 
   private Exchange exchange() {

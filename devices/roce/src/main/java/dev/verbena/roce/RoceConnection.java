@@ -11,12 +11,14 @@ import dev.verbena.roce.port.Endpoint;
 import dev.verbena.roce.port.Port;
 import dev.verbena.roce.port.PortLease;
 import dev.verbena.roce.port.Sender;
-import dev.verbena.roce.port.Sockets;
 import dev.verbena.roce.rc.RcParameters;
 import dev.verbena.roce.rc.RcTransport;
 import dev.verbena.roce.wire.Opcode;
 import dev.verbena.roce.wire.Packet;
 import dev.verbena.roce.wire.UdpAddress;
+import dev.verbena.runtime.EventLoop;
+import dev.verbena.runtime.Timer;
+import dev.verbena.soft.DeviceSleeper;
 import dev.verbena.soft.SoftConnection;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -26,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("NullAway.Init") // The hooks run only once setup has set what they use.
 final class RoceConnection extends SoftConnection implements Endpoint {
   private final RoceDevice device;
-  private final Sockets.Alarm alarm;
+  private final Timer alarm;
 
   /** Read without the lock. */
   private volatile @Nullable Port port;
@@ -48,7 +50,7 @@ final class RoceConnection extends SoftConnection implements Endpoint {
   RoceConnection(RoceDevice device, ConnectionSetup setup) {
     super(setup);
     this.device = device;
-    alarm = device.sockets().newAlarm(this::wake);
+    alarm = new Timer(device.loop(), this::wake);
   }
 
   int udpPort() {
@@ -76,14 +78,14 @@ final class RoceConnection extends SoftConnection implements Endpoint {
     this.peer = peer;
     peerQueuePair = parameters.peerQueuePair();
     sender = lease.port().newSender().to(peer);
-    link = new RcTransport(this, parameters, sender, Sockets.nowNs());
+    link = new RcTransport(this, parameters, sender, EventLoop.nowNs());
     linked = true;
     run(local, privateData);
   }
 
   void peerLeft(byte[] privateData) {
     if (linked) {
-      link.peerLeft(privateData, Sockets.nowNs());
+      link.peerLeft(privateData, EventLoop.nowNs());
     } else {
       terminate(null);
     }
@@ -109,7 +111,7 @@ final class RoceConnection extends SoftConnection implements Endpoint {
   @Override
   public void beginBurst() {
     enter();
-    burstNs = Sockets.nowNs();
+    burstNs = EventLoop.nowNs();
   }
 
   @Override
@@ -163,7 +165,7 @@ final class RoceConnection extends SoftConnection implements Endpoint {
   @Override
   protected void transmit() {
     try {
-      link.transmit(Sockets.nowNs());
+      link.transmit(EventLoop.nowNs());
     } finally {
       flush();
     }
@@ -174,16 +176,16 @@ final class RoceConnection extends SoftConnection implements Endpoint {
     boolean worked = heard;
     heard = false;
     try {
-      return link.progress(Sockets.nowNs()) || worked;
+      return link.progress(EventLoop.nowNs()) || worked;
     } finally {
       flush();
     }
   }
 
   @Override
-  protected boolean watch() {
+  protected boolean watch(@Nullable DeviceSleeper sleeper) {
     stopPolling();
-    alarm.ringBy(link.dueNs());
+    alarm.fireBy(link.dueNs());
     return !link.hasWork();
   }
 

@@ -8,10 +8,10 @@ import dev.verbena.core.spi.AbstractDatagramEndpoint;
 import dev.verbena.core.spi.AbstractListener;
 import dev.verbena.core.spi.ConnectionSetup;
 import dev.verbena.core.spi.DatagramSetup;
+import dev.verbena.linux.Watchlist;
 import dev.verbena.roce.datagram.RoceDatagramEndpoint;
 import dev.verbena.roce.port.Ports;
 import dev.verbena.roce.port.Settings;
-import dev.verbena.roce.port.Sockets;
 import dev.verbena.soft.SoftDevice;
 import java.net.InetSocketAddress;
 import java.util.Set;
@@ -28,11 +28,11 @@ public final class RoceDevice extends SoftDevice {
   private static final long LINGER_MS = 800;
 
   private final Set<CompletableFuture<?>> disconnects = ConcurrentHashMap.newKeySet();
-  private final Sockets sockets;
+  private final Watchlist sockets;
   private final Settings settings;
   private final Ports ports;
 
-  RoceDevice(Sockets sockets, Settings settings) {
+  RoceDevice(Watchlist sockets, Settings settings) {
     // No biased locks: whichever thread reads a port enters all of its queue pairs.
     super(NAME, sockets, null);
     this.sockets = sockets;
@@ -40,7 +40,7 @@ public final class RoceDevice extends SoftDevice {
     ports = new Ports(sockets, settings);
   }
 
-  public Sockets sockets() {
+  public Watchlist sockets() {
     return sockets;
   }
 
@@ -93,7 +93,7 @@ public final class RoceDevice extends SoftDevice {
   private void linger() {
     try {
       CompletableFuture.allOf(disconnects.toArray(CompletableFuture<?>[]::new))
-          .get(progress().isCurrentThread() ? 0 : LINGER_MS, TimeUnit.MILLISECONDS);
+          .get(loop().isCurrentThread() ? 0 : LINGER_MS, TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } catch (ExecutionException | TimeoutException unanswered) {

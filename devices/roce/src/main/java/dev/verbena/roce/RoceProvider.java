@@ -11,9 +11,9 @@ import dev.verbena.core.spi.Providers;
 import dev.verbena.linux.Descriptors;
 import dev.verbena.linux.Platform;
 import dev.verbena.linux.UdpSocket;
+import dev.verbena.linux.Watchlist;
 import dev.verbena.roce.port.Port;
 import dev.verbena.roce.port.Settings;
-import dev.verbena.roce.port.Sockets;
 import dev.verbena.soft.LocalAddresses;
 import java.net.InetAddress;
 import java.util.ArrayList;
@@ -64,7 +64,7 @@ public final class RoceProvider implements DeviceProvider {
     if (failure.isPresent()) {
       throw failure.get();
     }
-    return new RoceDevice(new Sockets(), settings);
+    return new RoceDevice(new Watchlist(), settings);
   }
 
   private static List<RdmaException> trySocket() {

@@ -7,7 +7,7 @@ import dev.verbena.core.Operation;
 import dev.verbena.core.Status;
 import dev.verbena.core.spi.SendRequest;
 import dev.verbena.linux.Membarrier;
-import dev.verbena.soft.Backoff;
+import dev.verbena.runtime.Backoff;
 import dev.verbena.soft.Key;
 import dev.verbena.soft.Transfers;
 import java.lang.foreign.Arena;
@@ -106,10 +106,7 @@ final class DirectAccess {
     if (bothHaveMembarrier) {
       Membarrier.allProcesses();
     }
-    long start = System.nanoTime();
-    for (int round = 0; peer.isTouching() && System.nanoTime() - start < LONGEST_WAIT_NS; ) {
-      round = Backoff.pause(round);
-    }
+    Backoff.await(() -> !peer.isTouching(), LONGEST_WAIT_NS);
   }
 
   private @Nullable Mapping findWindow(SendRequest request) {

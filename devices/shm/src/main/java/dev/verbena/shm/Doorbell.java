@@ -2,6 +2,7 @@ package dev.verbena.shm;
 
 import dev.verbena.core.Counter;
 import dev.verbena.core.spi.Counters;
+import dev.verbena.linux.FutexSleeper;
 import dev.verbena.linux.LocalSocket;
 import dev.verbena.linux.Membarrier;
 import java.lang.invoke.VarHandle;
@@ -21,6 +22,9 @@ final class Doorbell {
   /** The ring was consumed further. */
   static final int ACKNOWLEDGEMENTS = 4;
 
+  /** The sleeper waits on this very word, and not on the socket. */
+  static final int FUTEX = 8;
+
   static final int AWAKE = 1;
 
   private static final int SPINNING = 0;
@@ -35,6 +39,7 @@ final class Doorbell {
   private final Counters counters;
   private int workLeft = WORK_BEFORE_SPINNING;
   private boolean spinning;
+  private int listening;
 
   Doorbell(Lane own, Lane peer, int socket, boolean bothHaveMembarrier, Counters counters) {
     this.own = own;
@@ -53,8 +58,9 @@ final class Doorbell {
 
   /** Asks to be woken for some kinds of work. The caller must then look for that work again. */
   void listen(int kinds) {
-    if (own.wake() != (AWAKE | kinds)) {
-      own.setWake(AWAKE | kinds);
+    listening = AWAKE | kinds;
+    if (own.wake() != listening) {
+      own.setWake(listening);
       VarHandle.fullFence();
     }
     if (spinning) {
@@ -62,6 +68,11 @@ final class Doorbell {
       Membarrier.allProcesses();
     }
     workLeft = WORK_BEFORE_SPINNING;
+  }
+
+  /** Has a sleeper wait for as long as the word is as {@link #listen} left it. */
+  boolean join(FutexSleeper sleeper) {
+    return sleeper.add(own.wakeAddress(), listening);
   }
 
   void stopListening() {
@@ -83,7 +94,11 @@ final class Doorbell {
     // If the word changes meanwhile, the peer changed it, and looks for work afterwards.
     int wake = peer.wake();
     if ((wake & kind) != 0 && peer.changeWake(wake, AWAKE)) {
-      LocalSocket.nudge(socket);
+      if ((wake & FUTEX) != 0) {
+        FutexSleeper.wakeAll(peer.wakeAddress());
+      } else {
+        LocalSocket.nudge(socket);
+      }
       counters.add(Counter.WAKEUPS, 1);
     }
   }

@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.verbena.linux.AddressSpace;
 import dev.verbena.linux.MemoryFile;
-import dev.verbena.soft.Rings;
+import dev.verbena.runtime.Rings;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
@@ -101,6 +101,10 @@ final class Lane {
   /** Returns the {@link Doorbell}'s word. */
   int wake() {
     return (int) INT.getVolatile(ANYWHERE, base + WAKE);
+  }
+
+  long wakeAddress() {
+    return base + WAKE;
   }
 
   void setWake(int wake) {

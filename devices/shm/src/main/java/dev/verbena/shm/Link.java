@@ -1,5 +1,7 @@
 package dev.verbena.shm;
 
+import dev.verbena.linux.FutexSleeper;
+
 /** An established connection's parts, and how they are run together. All under its lock. */
 final class Link {
   /** More than a socket's buffer holds, so it bounds only a peer that keeps writing. */
@@ -23,7 +25,7 @@ final class Link {
     this.peer = peer;
     doorbell = new Doorbell(own, peer, socket, membarrier, connection.counters());
     grants = new Grants(connection, own, socket);
-    mappings = new Mappings(peer, this::readMessages);
+    mappings = new Mappings(peer, () -> readMessages(false));
     direct = new DirectAccess(own, peer, mappings, membarrier);
     requester = new Requester(connection, own, peer, doorbell, direct, grants);
     Puller puller = new Puller(peer, mappings);
@@ -45,12 +47,13 @@ final class Link {
   }
 
   /** Returns false, and may not have armed the doorbell, if there is work. */
-  boolean watch() {
+  boolean watch(boolean byFutex) {
     if (hasWork()) {
       return false;
     }
     doorbell.listen(
-        (responder.isStarved() ? 0 : Doorbell.REQUESTS)
+        (byFutex ? Doorbell.FUTEX : 0)
+            | (responder.isStarved() ? 0 : Doorbell.REQUESTS)
             | (requester.needsAcknowledgements() ? Doorbell.ACKNOWLEDGEMENTS : 0));
     return !hasWork();
   }
@@ -59,9 +62,13 @@ final class Link {
     doorbell.stopListening();
   }
 
+  boolean join(FutexSleeper sleeper) {
+    return doorbell.join(sleeper);
+  }
+
   /** Takes what the socket has: nudges, grants, and the news that the peer has gone. */
   void readSocket() {
-    readMessages();
+    readMessages(true);
     if (hungUp) {
       throw lastWords();
     }
@@ -96,7 +103,8 @@ final class Link {
     return ending == 0 ? Fault.peerDied() : Fault.peerEnded(ending);
   }
 
-  private void readMessages() {
+  /** The event loop stops at a nudge, which usually comes alone: epoll tells it of any more. */
+  private void readMessages(boolean untilNudge) {
     Control control = Control.own();
     for (int turn = 0; turn < MESSAGES_PER_TURN; turn++) {
       int kind = control.receive(socket);
@@ -110,6 +118,8 @@ final class Link {
           mappings.add(grant, control.descriptor());
         } else if (kind != Control.NUDGE) {
           throw Fault.ofProtocol("it sent a malformed message on the socket");
+        } else if (untilNudge) {
+          return;
         }
       } finally {
         control.closeDescriptor();

@@ -5,7 +5,7 @@ import dev.verbena.core.Status;
 import dev.verbena.linux.Errno;
 import dev.verbena.linux.LocalMessage;
 import dev.verbena.linux.MemoryFile;
-import dev.verbena.soft.Rings;
+import dev.verbena.runtime.Rings;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

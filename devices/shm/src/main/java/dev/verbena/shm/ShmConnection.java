@@ -10,6 +10,7 @@ import dev.verbena.linux.Descriptors;
 import dev.verbena.linux.Errno;
 import dev.verbena.linux.LocalMessage;
 import dev.verbena.linux.LocalSocket;
+import dev.verbena.soft.DeviceSleeper;
 import dev.verbena.soft.Key;
 import dev.verbena.soft.SoftConnection;
 import java.net.InetAddress;
@@ -128,8 +129,13 @@ final class ShmConnection extends SoftConnection {
   }
 
   @Override
-  protected boolean watch() {
-    return link().watch();
+  protected boolean watch(@Nullable DeviceSleeper sleeper) {
+    return link().watch(sleeper != null);
+  }
+
+  @Override
+  protected boolean join(DeviceSleeper sleeper) {
+    return link().join((ShmSleeper) sleeper);
   }
 
   @Override

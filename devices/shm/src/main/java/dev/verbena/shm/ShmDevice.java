@@ -6,7 +6,10 @@ import dev.verbena.core.ListenOptions;
 import dev.verbena.core.spi.AbstractConnection;
 import dev.verbena.core.spi.AbstractListener;
 import dev.verbena.core.spi.ConnectionSetup;
+import dev.verbena.linux.FutexSleeper;
 import dev.verbena.linux.Membarrier;
+import dev.verbena.linux.Watchlist;
+import dev.verbena.soft.DeviceSleeper;
 import dev.verbena.soft.Key;
 import dev.verbena.soft.SoftDevice;
 import dev.verbena.soft.SoftDomain;
@@ -16,28 +19,29 @@ import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The shared-memory device. */
 final class ShmDevice extends SoftDevice {
   static final String NAME = "shm";
 
-  private final Sockets sockets;
+  private final Watchlist sockets;
   private final boolean hasMembarrier;
 
   /** Guarded by the lock under which resources are made and closed. */
   private final Map<MemorySegment.Scope, ShmRegion> allocated = new HashMap<>();
 
   ShmDevice(boolean hasMembarrier) {
-    this(new Sockets(), hasMembarrier);
+    this(new Watchlist(), hasMembarrier);
   }
 
-  private ShmDevice(Sockets sockets, boolean hasMembarrier) {
+  private ShmDevice(Watchlist sockets, boolean hasMembarrier) {
     super(NAME, sockets, hasMembarrier ? Membarrier::thisProcess : null);
     this.sockets = sockets;
     this.hasMembarrier = hasMembarrier;
   }
 
-  Sockets sockets() {
+  Watchlist sockets() {
     return sockets;
   }
 
@@ -85,6 +89,11 @@ final class ShmDevice extends SoftDevice {
   @Override
   protected AbstractConnection createConnection(ConnectionSetup setup) {
     return new ShmConnection(this, setup);
+  }
+
+  @Override
+  protected @Nullable DeviceSleeper newSleeper() {
+    return FutexSleeper.isAvailable() ? new ShmSleeper() : null;
   }
 
   @Override

@@ -33,7 +33,7 @@ final class ShmListener extends AbstractListener {
     silent =
         new SilentClients<>(
             this,
-            device.progress(),
+            device.loop(),
             options.handshakeTimeout(),
             client -> {
               device.sockets().unwatch(client);
@@ -81,7 +81,7 @@ final class ShmListener extends AbstractListener {
       } else if (client < 0) {
         // Most likely out of descriptors. The socket stays readable, so waiting on it would spin.
         device.sockets().unwatch(socket);
-        device.progress().schedule(PAUSE_WITHOUT_DESCRIPTORS, this::resume);
+        device.loop().schedule(PAUSE_WITHOUT_DESCRIPTORS, this::resume);
         return;
       } else if (!Rendezvous.isSameUser(client)) {
         Descriptors.close(client);

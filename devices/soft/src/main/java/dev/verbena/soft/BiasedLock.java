@@ -1,5 +1,6 @@
 package dev.verbena.soft;
 
+import dev.verbena.runtime.Backoff;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;

@@ -11,22 +11,23 @@ import dev.verbena.core.spi.ConnectionSetup;
 import dev.verbena.core.spi.Failures;
 import dev.verbena.core.spi.ReceiveRequest;
 import dev.verbena.core.spi.SendRequest;
-import dev.verbena.core.support.Spin;
+import dev.verbena.runtime.Agent;
+import dev.verbena.runtime.Lease;
+import dev.verbena.runtime.Poller;
+import dev.verbena.runtime.SpinPolicy;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A software queue pair's queues, its lock, and who runs its protocol.
  *
  * <p>While an application thread polls, that thread runs the protocol and nothing else is woken.
- * When it arms its queue, or stops polling for a few milliseconds, the progress thread takes over.
- * That thread serves the queue pair while it is busy, and then sleeps until the device says that
- * the peer did something.
+ * When it sleeps on the device, the peer wakes it. When it arms its queue, or its {@link Lease}
+ * expires, the device's event loop takes over.
  *
  * <p>The hooks are those of {@link SoftConnection}, which says what each must do.
  */
-abstract class Driver {
+abstract class Driver extends Agent {
   /** The pause that one receiver-not-ready retry stands for. */
   private static final Duration RETRY_PAUSE = Duration.ofMillis(20);
 
@@ -40,6 +41,7 @@ abstract class Driver {
   private static final int NOBODY = 0;
   private static final int BACKGROUND = 1;
   private static final int APPLICATION = 2;
+  private static final int SLEEPER = 3;
 
   private final AbstractQueuePair owner;
   private final SoftDevice device;
@@ -48,20 +50,17 @@ abstract class Driver {
   private final Receives receives;
   private final Feed sendFeed;
   private final Feed receiveFeed;
-  private final AtomicInteger visits = new AtomicInteger();
+  private final Lease lease = new PollerLease();
+  private volatile @Nullable SoftCompletionQueue sleepingIn;
 
   // Guarded by the lock.
   private int stage = SETTING_UP;
   private int runner = NOBODY;
-  private long lastWorkNs;
+  private @Nullable DeviceSleeper sleeper;
+  private @Nullable SpinPolicy backgroundSpin;
+  private boolean justTakenOver;
   private boolean starved;
   private long starvedUntilNs;
-
-  // The progress thread's bookkeeping.
-  boolean isWoken;
-  boolean isSupervised;
-  boolean isBusy;
-  private int visitsAtTick;
 
   Driver(AbstractQueuePair owner, ConnectionSetup setup) {
     this.owner = owner;
@@ -86,7 +85,9 @@ abstract class Driver {
 
   abstract boolean progress();
 
-  abstract boolean watch();
+  abstract boolean watch(@Nullable DeviceSleeper sleeper);
+
+  abstract boolean join(DeviceSleeper sleeper);
 
   abstract void unwatch();
 
@@ -120,7 +121,12 @@ abstract class Driver {
   }
 
   final void wake() {
-    device.progress().wake(this);
+    SoftCompletionQueue queue = sleepingIn;
+    if (queue != null) {
+      queue.wakeUp();
+    } else {
+      device.loop().wake(this);
+    }
   }
 
   final SendQueue sends() {
@@ -180,7 +186,7 @@ abstract class Driver {
     if (starvedUntilNs == 0 && retries > 0) {
       Duration patience = RETRY_PAUSE.multipliedBy(retries);
       starvedUntilNs = System.nanoTime() + patience.toNanos();
-      device.progress().schedule(patience, this::wake);
+      device.loop().schedule(patience, this::wake);
     }
     return retries == 0 || System.nanoTime() - starvedUntilNs >= 0;
   }
@@ -202,7 +208,7 @@ abstract class Driver {
       boolean posted = ((OwnReceives) receives).add(request);
       if (stage == ENDED) {
         receives.flush();
-      } else if (starved && runner == NOBODY) {
+      } else if (starved && (runner == NOBODY || runner == SLEEPER)) {
         wake();
       }
       return posted;
@@ -247,7 +253,7 @@ abstract class Driver {
   /** A poll: runs the protocol and takes completions. Returns whether to visit the feed again. */
   final boolean visit(Feed feed, CompletionBatch batch, long patienceNs) {
     gather();
-    visits.setOpaque(visits.getPlain() + 1);
+    lease.renew();
     lock.lock();
     try {
       if (runner != APPLICATION || feed.place != Feed.POLLED) {
@@ -256,7 +262,9 @@ abstract class Driver {
       boolean worked = stage == RUNNING && progress();
       if (feed.hasCompletions()) {
         feed.harvest(batch);
-      } else if (!worked) {
+      } else if (worked) {
+        feed.queue.noteProgress();
+      } else {
         return stayIdle(feed, patienceNs);
       }
       feed.idleVisits = 0;
@@ -266,7 +274,7 @@ abstract class Driver {
     }
   }
 
-  /** The last poll before a sleep: takes completions and leaves the rest to the progress thread. */
+  /** The last poll before a park: takes completions and leaves the rest to the event loop. */
   final void dismiss(Feed feed, CompletionBatch batch) {
     gather();
     lock.lock();
@@ -281,53 +289,108 @@ abstract class Driver {
     }
   }
 
-  /** The progress thread's turn. Returns whether it should come back without waiting. */
-  final boolean serve(long nowNs) {
+  /**
+   * Prepares for the feed's poller to sleep. Returns false if there is work. If the peer cannot
+   * wake that thread, the feed drops out.
+   */
+  final boolean beginSleep(Feed feed, DeviceSleeper on) {
+    lock.lock();
+    try {
+      if (feed.hasCompletions() || (starved && stage == RUNNING && progress())) {
+        return false;
+      } else if (stage == RUNNING && runner == APPLICATION) {
+        if (!watch(on)) {
+          unwatch();
+          return false;
+        } else if (join(on)) {
+          sleeper = on;
+          runner = SLEEPER;
+          sleepingIn = feed.queue;
+          return true;
+        }
+      }
+      dropOut(feed);
+      return true;
+    } finally {
+      if (isSleptOn(feed)) {
+        lock.unlock();
+      } else {
+        leave();
+      }
+    }
+  }
+
+  final boolean isSleptOn(Feed feed) {
+    return sleepingIn == feed.queue;
+  }
+
+  /** Follows {@link #beginSleep}, whatever that returned. */
+  final void endSleep(Feed feed) {
+    if (isSleptOn(feed)) {
+      lock.lock();
+      try {
+        sleepingIn = null;
+        runner = APPLICATION;
+        if (stage == RUNNING) {
+          unwatch();
+          lease.acquire();
+        }
+      } finally {
+        leave();
+      }
+    }
+  }
+
+  @Override
+  protected final boolean doWork() {
     gather();
     enter();
     try {
       if (stage != RUNNING || runner == APPLICATION) {
         return false;
-      }
-      if (runner == NOBODY) {
+      } else if (runner == SLEEPER) {
+        wake();
+        return false;
+      } else if (runner == NOBODY) {
         runner = BACKGROUND;
         unwatch();
       }
-      boolean worked = progress();
-      if (worked) {
-        lastWorkNs = nowNs;
-        volunteer();
-      }
-      // A thread that is woken for a completion needs this core more than a spin does.
-      boolean linger =
-          nowNs - lastWorkNs < Spin.WAKE_UP_NS
-              && !sends.hasCompletions()
-              && !receives.hasCompletions();
-      if (!worked && !linger) {
+      boolean again = serve();
+      if (!again) {
         runner = NOBODY;
       }
-      return worked || linger;
+      return again;
     } finally {
       leave();
     }
   }
 
-  final boolean wasPolledSinceLastTick() {
-    int before = visitsAtTick;
-    visitsAtTick = visits.getOpaque();
-    return visitsAtTick != before || lock.seemsHeld();
-  }
-
-  final void takeOver() {
-    enter();
-    try {
-      if (runner == APPLICATION) {
-        runner = BACKGROUND;
-        wake();
+  /** The event loop's turn. One-sided requests come in runs, so it spins for the next. */
+  private boolean serve() {
+    boolean worked = progress();
+    if (worked) {
+      volunteer();
+      if (justTakenOver) {
+        lease.shorten();
       }
-    } finally {
-      leave();
     }
+    justTakenOver = false;
+    SpinPolicy spin = backgroundSpin;
+    if (sends.hasCompletions() || receives.hasCompletions()) {
+      // The thread that is woken for a completion needs this core more than a spin does.
+      if (spin != null) {
+        spin.stop();
+      }
+      return worked;
+    } else if (!worked) {
+      return spin != null && spin.again();
+    }
+    spin = backgroundSpin = spin == null ? new SpinPolicy() : spin;
+    if (spin.stop()) {
+      spin.paid();
+    }
+    spin.begin(Poller.FOREVER);
+    return true;
   }
 
   private boolean enqueue(SendRequest request) {
@@ -371,12 +434,12 @@ abstract class Driver {
 
   private void attend(Feed feed) {
     feed.place = Feed.POLLED;
-    if (stage == RUNNING && runner != APPLICATION) {
+    if (stage == RUNNING && runner < APPLICATION) {
       if (runner == NOBODY) {
         unwatch();
       }
       runner = APPLICATION;
-      device.progress().supervise(this);
+      lease.acquire();
     }
   }
 
@@ -406,7 +469,9 @@ abstract class Driver {
     boolean wakeSender;
     boolean wakeReceiver;
     try {
-      if (stage == RUNNING && runner == NOBODY && !watch()) {
+      if (runner == SLEEPER
+          ? !maySleepOn()
+          : runner == NOBODY && stage == RUNNING && !watch(null)) {
         wake();
       }
       wakeSender = sendFeed.announce();
@@ -422,9 +487,40 @@ abstract class Driver {
     }
   }
 
+  /** Returns whether the sleeper has nothing to do, after another thread has had the lock. */
+  private boolean maySleepOn() {
+    Feed feed = sendFeed.queue == sleepingIn ? sendFeed : receiveFeed;
+    return stage == RUNNING && !feed.hasCompletions() && watch(sleeper);
+  }
+
   private void checkNotReleased() {
     if (stage == RELEASED) {
       throw Failures.closed(owner instanceof SoftConnection ? "connection" : "datagram endpoint");
+    }
+  }
+
+  private final class PollerLease extends Lease {
+    @Override
+    protected boolean isInUse() {
+      return lock.seemsHeld();
+    }
+
+    @Override
+    protected void expire() {
+      // A sleeper takes the lease again when it wakes.
+      if (sleepingIn != null) {
+        return;
+      }
+      enter();
+      try {
+        if (runner == APPLICATION && stage == RUNNING) {
+          runner = BACKGROUND;
+          justTakenOver = true;
+          wake();
+        }
+      } finally {
+        leave();
+      }
     }
   }
 }

@@ -73,6 +73,10 @@ public final class Key {
     return (access & bit(kind)) != 0;
   }
 
+  boolean opensAnything() {
+    return access != 0 || isWindow();
+  }
+
   boolean covers(long remoteAddress, long count) {
     return fits(remoteAddress - address, count, length);
   }

@@ -3,6 +3,8 @@ package dev.verbena.soft;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
 import java.security.SecureRandom;
+import java.util.Random;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 final class KeyTable {
   private static final int MAX_KEYS = 1 << 20;
 
-  private final SecureRandom random = new SecureRandom();
   private volatile AtomicReferenceArray<@Nullable Key> cells = new AtomicReferenceArray<>(64);
   private int size;
 
@@ -44,7 +45,7 @@ final class KeyTable {
     }
     int mask = cells.length() - 1;
     do {
-      key.value = random.nextInt();
+      key.value = (key.opensAnything() ? Secret.RANDOM : ThreadLocalRandom.current()).nextInt();
     } while (key.value == 0 || cells.get(key.value & mask) != null);
     cells.set(key.value & mask, key);
     size++;
@@ -60,5 +61,10 @@ final class KeyTable {
       }
     }
     cells = larger;
+  }
+
+  /** Slow to start, and so left alone by a program that lends no memory. */
+  private static final class Secret {
+    static final Random RANDOM = new SecureRandom();
   }
 }

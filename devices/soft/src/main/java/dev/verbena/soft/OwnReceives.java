@@ -4,27 +4,29 @@ import dev.verbena.core.Status;
 import dev.verbena.core.spi.AbstractQueuePair;
 import dev.verbena.core.spi.CompletionBatch;
 import dev.verbena.core.spi.ReceiveRequest;
-import java.util.Arrays;
+import dev.verbena.runtime.Rings;
 import org.jspecify.annotations.Nullable;
 
 /** A connection's own receive queue: a ring whose receives are posted, finished, then polled. */
 public final class OwnReceives extends Receives {
-  private final ReceiveSlot[] slots;
   private final int depth;
+  private final int maxPieces;
+  private ReceiveSlot[] slots = {};
   private long posted;
   private long finished;
   private long polled;
 
   public OwnReceives(int depth, int maxPieces) {
     this.depth = depth;
-    slots = new ReceiveSlot[Rings.sizeFor(depth)];
-    Arrays.setAll(slots, _ -> new ReceiveSlot(maxPieces));
+    this.maxPieces = maxPieces;
   }
 
   /** Queues a copy of a receive, or returns false if the queue is full. */
   public boolean add(ReceiveRequest request) {
     if (posted - polled == depth) {
       return false;
+    } else if (posted - polled == slots.length) {
+      slots = Rings.grow(slots, polled, () -> new ReceiveSlot(maxPieces));
     }
     slot(posted++).keep(request);
     return true;

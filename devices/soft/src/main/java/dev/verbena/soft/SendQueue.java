@@ -4,19 +4,17 @@ import dev.verbena.core.Status;
 import dev.verbena.core.spi.AbstractQueuePair;
 import dev.verbena.core.spi.CompletionBatch;
 import dev.verbena.core.spi.SendRequest;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
+import dev.verbena.runtime.Rings;
 
 /**
  * A send queue, which also holds its own completions until they are polled. Requests are numbered
  * from 0 and pass four marks in order: posted, started, finished, polled. Not thread-safe.
  */
 public final class SendQueue {
-  private final SendSlot[] slots;
+  private final int maxPieces;
   private final int depth;
   private final int maxInline;
-  private final MemorySegment inlineStore;
+  private SendSlot[] slots = {};
   private long posted;
   private long started;
   private long finished;
@@ -30,9 +28,7 @@ public final class SendQueue {
   public SendQueue(int depth, int maxPieces, int maxInline) {
     this.depth = depth;
     this.maxInline = maxInline;
-    slots = new SendSlot[Rings.sizeFor(depth)];
-    Arrays.setAll(slots, _ -> new SendSlot(maxPieces));
-    inlineStore = Arena.ofAuto().allocate((long) slots.length * maxInline, Long.BYTES);
+    this.maxPieces = maxPieces;
   }
 
   public boolean isFull() {
@@ -85,7 +81,7 @@ public final class SendQueue {
 
   /** Queues a copy of a request. The queue must not be full. */
   public void add(SendRequest request) {
-    slot(posted).keep(request, inlineStore, (posted & (slots.length - 1)) * maxInline);
+    nextSlot().keep(request, maxInline);
     post(request);
   }
 
@@ -94,7 +90,7 @@ public final class SendQueue {
    * needs. The queue must not be full, and must have nothing unstarted.
    */
   public SendSlot addStarted(SendRequest request) {
-    SendSlot slot = slot(posted);
+    SendSlot slot = nextSlot();
     slot.keepOutline(request);
     post(request);
     started++;
@@ -162,5 +158,12 @@ public final class SendQueue {
       lastSignalled = posted;
     }
     posted++;
+  }
+
+  private SendSlot nextSlot() {
+    if (posted - polled == slots.length) {
+      slots = Rings.grow(slots, polled, () -> new SendSlot(maxPieces));
+    }
+    return slot(posted);
   }
 }

@@ -11,12 +11,17 @@ public final class SendSlot extends SendRequest {
   /** The device's: whatever tells it that the request has finished, such as a stream position. */
   public long mark;
 
+  private MemorySegment inlineStore = MemorySegment.NULL;
+
   void keepOutline(SendRequest request) {
     copyOutline(request);
   }
 
-  void keep(SendRequest request, MemorySegment inlineStore, long offset) {
-    copy(request, inlineStore, offset);
+  void keep(SendRequest request, int maxInline) {
+    if (request.has(INLINE) && inlineStore.byteSize() < maxInline) {
+      inlineStore = MemorySegment.ofArray(new byte[maxInline]);
+    }
+    copy(request, inlineStore, 0);
     progress = 0;
   }
 

@@ -1,5 +1,7 @@
 package dev.verbena.soft;
 
+import dev.verbena.runtime.EventLoop;
+import dev.verbena.runtime.Timer;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,15 +16,15 @@ public final class SilentClients<C> {
   private static final int MOST = 1024;
 
   private final Object guard;
-  private final Progress progress;
+  private final EventLoop loop;
   private final Duration patience;
   private final Consumer<C> close;
   private final Map<C, Timer> oldestFirst = new LinkedHashMap<>();
 
   /** The consumer closes a client that is dropped, with the guard held. */
-  public SilentClients(Object guard, Progress progress, Duration patience, Consumer<C> close) {
+  public SilentClients(Object guard, EventLoop loop, Duration patience, Consumer<C> close) {
     this.guard = guard;
-    this.progress = progress;
+    this.loop = loop;
     this.patience = patience;
     this.close = close;
   }
@@ -34,7 +36,7 @@ public final class SilentClients<C> {
     }
     oldestFirst.put(
         client,
-        progress.schedule(
+        loop.schedule(
             patience,
             () -> {
               synchronized (guard) {

@@ -8,6 +8,7 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Queue;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A completion queue that stores nothing: completions stay in their work queues, and a poll visits
@@ -25,17 +26,25 @@ final class SoftCompletionQueue extends AbstractCompletionQueue {
   private static final int CROWD = 16;
   private static final long PATIENCE_NS = 10_000_000;
 
+  /** After so long asleep on the device a thread parks instead, which holds no resources. */
+  private static final long LONGEST_SLEEP_NS = 1_000_000_000;
+
+  private final SoftDevice device;
   private final AtomicInteger alarm = new AtomicInteger(UNARMED);
-  private final Queue<Feed> queued = new ArrayDeque<>();
+  private final Queue<Feed> queued = new ArrayDeque<>(2);
   private volatile boolean anyQueued;
+  private volatile @Nullable DeviceSleeper sleeping;
 
   // The polling thread's own.
   private Feed[] active = new Feed[4];
   private int activeCount;
+  private boolean quiet;
   private int cursor;
+  private @Nullable DeviceSleeper sleeper;
 
   SoftCompletionQueue(SoftDevice device, int capacity) {
     super(device, capacity);
+    this.device = device;
   }
 
   @Override
@@ -62,6 +71,44 @@ final class SoftCompletionQueue extends AbstractCompletionQueue {
   @Override
   protected void cancelNotification() {
     alarm.set(UNARMED);
+  }
+
+  @Override
+  protected boolean sleepOnDevice(long timeoutNs) {
+    if (activeCount == 0 || quiet) {
+      quiet = false;
+      return false;
+    }
+    DeviceSleeper on = sleeper = sleeper == null ? device.newSleeper() : sleeper;
+    if (on == null || !on.begin()) {
+      return false;
+    }
+    // Connections that have dropped out are served by the event loop, which raises the alarm.
+    alarm.set(ANY);
+    sleeping = on;
+    try {
+      if (joinAll(on) && !anyQueued && !isWoken()) {
+        long startNs = System.nanoTime();
+        on.sleep(Math.min(timeoutNs, LONGEST_SLEEP_NS));
+        quiet = System.nanoTime() - startNs >= LONGEST_SLEEP_NS;
+      }
+    } finally {
+      sleeping = null;
+      alarm.set(UNARMED);
+      for (int i = 0; i < activeCount; i++) {
+        active[i].driver.endSleep(active[i]);
+      }
+      on.end();
+    }
+    return true;
+  }
+
+  @Override
+  protected void wakeFromDevice() {
+    DeviceSleeper on = sleeping;
+    if (on != null) {
+      on.wakeUp();
+    }
   }
 
   @Override
@@ -107,7 +154,20 @@ final class SoftCompletionQueue extends AbstractCompletionQueue {
     cursor = index;
   }
 
-  /** Before a sleep, hands every connection back to the progress thread. */
+  /** Returns false if a connection has work. */
+  private boolean joinAll(DeviceSleeper on) {
+    for (int i = activeCount - 1; i >= 0; i--) {
+      Feed feed = active[i];
+      if (!feed.driver.beginSleep(feed, on)) {
+        return false;
+      } else if (!feed.driver.isSleptOn(feed)) {
+        remove(i);
+      }
+    }
+    return true;
+  }
+
+  /** Before a park, hands every connection back to the event loop. */
   private void dismissAll(CompletionBatch batch) {
     while (activeCount > 0) {
       Feed feed = active[activeCount - 1];

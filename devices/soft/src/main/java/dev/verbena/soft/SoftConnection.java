@@ -51,10 +51,17 @@ public abstract class SoftConnection extends AbstractConnection {
   protected abstract boolean progress();
 
   /**
-   * Arranges a call of {@link #wake} for when there is something to do. Returns false if there is
-   * already. It is called again after each post while nobody polls, so repeats must be cheap.
+   * Arranges a wake-up for when there is something to do: of the sleeper if there is one, and
+   * otherwise a call of {@link #wake}. Returns false if there is work already, or if a sleeper that
+   * has {@linkplain #join joined} must look again. It is called again after each post while nobody
+   * polls, so repeats must be cheap.
    */
-  protected abstract boolean watch();
+  protected abstract boolean watch(@Nullable DeviceSleeper sleeper);
+
+  /** After {@link #watch}, on the sleeper's thread: takes part in its sleep, or returns false. */
+  protected boolean join(DeviceSleeper sleeper) {
+    return false;
+  }
 
   /** Says that a thread now calls {@link #progress} in a loop, so wake-ups would be wasted. */
   protected abstract void unwatch();
@@ -215,8 +222,13 @@ public abstract class SoftConnection extends AbstractConnection {
     }
 
     @Override
-    boolean watch() {
-      return SoftConnection.this.watch();
+    boolean watch(@Nullable DeviceSleeper sleeper) {
+      return SoftConnection.this.watch(sleeper);
+    }
+
+    @Override
+    boolean join(DeviceSleeper sleeper) {
+      return SoftConnection.this.join(sleeper);
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.verbena.core.spi.DatagramSetup;
 import dev.verbena.core.spi.ReceiveRequest;
 import dev.verbena.core.spi.SendRequest;
 import dev.verbena.core.spi.Target;
+import dev.verbena.runtime.Rings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -166,8 +167,13 @@ public abstract class SoftDatagramEndpoint extends AbstractDatagramEndpoint {
     }
 
     @Override
-    boolean watch() {
-      return SoftDatagramEndpoint.this.watch();
+    boolean watch(@Nullable DeviceSleeper sleeper) {
+      return sleeper != null || SoftDatagramEndpoint.this.watch();
+    }
+
+    @Override
+    boolean join(DeviceSleeper sleeper) {
+      return false;
     }
 
     @Override

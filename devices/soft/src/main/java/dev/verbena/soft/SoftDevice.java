@@ -7,6 +7,8 @@ import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.spi.AbstractCompletionQueue;
 import dev.verbena.core.spi.AbstractDevice;
 import dev.verbena.core.spi.AbstractDomain;
+import dev.verbena.runtime.EventLoop;
+import dev.verbena.runtime.Poller;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Set;
@@ -23,7 +25,7 @@ public abstract class SoftDevice extends AbstractDevice {
   private static final int PAGE = 4096;
 
   private final KeyTable keys = new KeyTable();
-  private final Progress progress;
+  private final EventLoop loop;
   private final @Nullable Runnable fenceAllThreads;
 
   /**
@@ -35,15 +37,20 @@ public abstract class SoftDevice extends AbstractDevice {
   protected SoftDevice(String name, Poller poller, @Nullable Runnable fenceAllThreads) {
     super(name);
     this.fenceAllThreads = fenceAllThreads;
-    this.progress = Progress.start("verbena-" + name, poller);
+    loop = EventLoop.start("verbena-" + name, poller);
   }
 
   final KeyTable keys() {
     return keys;
   }
 
-  public final Progress progress() {
-    return progress;
+  public final EventLoop loop() {
+    return loop;
+  }
+
+  /** Makes a completion queue's sleeper, or returns null if its threads must park. */
+  protected @Nullable DeviceSleeper newSleeper() {
+    return null;
   }
 
   @Override
@@ -98,7 +105,7 @@ public abstract class SoftDevice extends AbstractDevice {
 
   @Override
   protected void releaseDevice() {
-    progress.stop();
+    loop.stop();
   }
 
   /** Makes {@link BiasedLock#seemsHeld} true of every lock taken before the call and still held. */

@@ -13,20 +13,20 @@ final class Delays {
   private Delays() {}
 
   static RdmaException ofSend(Node node, InetSocketAddress to) {
-    node.pump().lock();
+    node.poller().lock();
     try {
-      Remote remote = Objects.requireNonNull(node.find(to.getAddress()));
+      Remote remote = node.find(to.getAddress());
       String what =
           "A send to port %d of %s timed out"
               .formatted(to.getPort(), to.getAddress().getHostAddress());
-      return remote.session().isCongested(to.getPort())
+      return remote != null && remote.session().isCongested(to.getPort())
           ? new RdmaException(
               Reason.TIMED_OUT,
               what + ", because that port is congested",
               "Check that its program still receives.")
-          : explain(what, remote.lastFailure());
+          : explain(what, remote == null ? null : remote.lastFailure());
     } finally {
-      node.pump().unlock();
+      node.poller().unlock();
     }
   }
 
@@ -39,6 +39,13 @@ final class Delays {
             .filter(Objects::nonNull)
             .findFirst()
             .orElse(null));
+  }
+
+  static RdmaException ofClose(Node node, int operations) {
+    return explain(
+        "%d RDMA operation(s) had not finished %d ms after their socket's close, and were given up"
+            .formatted(operations, node.timeoutNs() / 1_000_000),
+        null);
   }
 
   private static RdmaException explain(String what, @Nullable RdmaException cause) {

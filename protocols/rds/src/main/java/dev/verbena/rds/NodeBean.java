@@ -99,11 +99,11 @@ final class NodeBean implements RdsNodeMXBean {
   }
 
   private <T> T locked(Supplier<T> reading) {
-    node.pump().lock();
+    node.poller().lock();
     try {
       return reading.get();
     } finally {
-      node.pump().unlock();
+      node.poller().unlock();
     }
   }
 }

@@ -6,8 +6,10 @@ import dev.verbena.rds.engine.Ports;
 import dev.verbena.rds.node.Node;
 import dev.verbena.rds.node.Remote;
 import dev.verbena.rds.node.Wire;
+import dev.verbena.runtime.ExitTasks;
 import java.net.InetAddress;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
@@ -25,6 +27,7 @@ public final class RdsNode implements AutoCloseable {
 
   private final Node node;
   private final NodeBean bean;
+  private final Runnable atExit;
   private final int receiveBuffer;
   private final Set<RdsSocket> sockets = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean closed = new AtomicBoolean();
@@ -35,6 +38,14 @@ public final class RdsNode implements AutoCloseable {
     this.receiveBuffer = receiveBuffer;
     bean = new NodeBean(node);
     bean.show(true);
+    atExit =
+        () ->
+            node.awaitDelivery()
+                .ifPresent(
+                    failure -> {
+                      throw failure;
+                    });
+    ExitTasks.add(atExit);
   }
 
   /** Opens a node at an address of this host, on the device that suits it. */
@@ -74,7 +85,7 @@ public final class RdsNode implements AutoCloseable {
     if (port < 0 || port >= Ports.COUNT || port == Ports.PROBE) {
       throw new IllegalArgumentException("An RDS port is 2 to 65535, or 0 for any, not " + port);
     }
-    node.pump().lock();
+    node.poller().lock();
     try {
       if (closed.get()) {
         throw closedFailure("node");
@@ -90,13 +101,13 @@ public final class RdsNode implements AutoCloseable {
       sockets.add(socket);
       return socket;
     } finally {
-      node.pump().unlock();
+      node.poller().unlock();
     }
   }
 
   /** Breaks the connection to a peer, if there is one. It comes back, and no message is lost. */
   public void reset(InetAddress peer) {
-    node.pump().lock();
+    node.poller().lock();
     try {
       Remote remote = closed.get() ? null : node.find(peer);
       Wire wire = remote == null ? null : remote.wire();
@@ -104,7 +115,7 @@ public final class RdsNode implements AutoCloseable {
         wire.reset();
       }
     } finally {
-      node.pump().unlock();
+      node.poller().unlock();
     }
   }
 
@@ -114,8 +125,11 @@ public final class RdsNode implements AutoCloseable {
   }
 
   /**
-   * Closes the sockets, and gives what they sent two seconds to arrive. To know that it has,
-   * {@linkplain RdsSocket#flush flush} first.
+   * Closes the sockets, and waits for what they sent to arrive, for at most the node's timeout. A
+   * JVM that exits with the node open waits too.
+   *
+   * @throws RdmaException once all is closed, with how many messages were not delivered, and to
+   *     whom
    */
   @Override
   public void close() {
@@ -123,12 +137,17 @@ public final class RdsNode implements AutoCloseable {
       return;
     }
     // A bind that is under way finishes first.
-    node.pump().lock();
-    node.pump().unlock();
+    node.poller().lock();
+    node.poller().unlock();
     List<RdsSocket> open = List.copyOf(sockets);
     open.forEach(RdsSocket::unbind);
+    Optional<RdmaException> failure = node.awaitDelivery();
     node.close();
+    ExitTasks.remove(atExit);
     bean.show(false);
+    if (failure.isPresent()) {
+      throw failure.get();
+    }
   }
 
   static void checkNames(InetAddress address) {

@@ -8,8 +8,9 @@ import dev.verbena.rds.engine.Header;
 import dev.verbena.rds.engine.Port;
 import dev.verbena.rds.engine.Transfer;
 import dev.verbena.rds.node.Node;
-import dev.verbena.rds.node.Pump;
+import dev.verbena.rds.node.NodePoller;
 import dev.verbena.rds.node.Remote;
+import dev.verbena.runtime.Backoff;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
@@ -36,7 +37,7 @@ public final class RdsSocket implements AutoCloseable {
   private static final int MOST_NOTIFICATIONS = 1 << 16;
 
   private final Node node;
-  private final Pump pump;
+  private final NodePoller poller;
   private final Mappings mappings;
   private final Waiting waiting;
   private final Port port;
@@ -45,7 +46,7 @@ public final class RdsSocket implements AutoCloseable {
   RdsSocket(Node node, int number, int receiveBuffer, Consumer<RdsSocket> onClose) {
     this.node = node;
     this.onClose = onClose;
-    pump = node.pump();
+    poller = node.poller();
     mappings = new Mappings(node);
     waiting = new Waiting(node, number, receiveBuffer, mappings);
     port = waiting.port;
@@ -65,14 +66,14 @@ public final class RdsSocket implements AutoCloseable {
 
   /** As {@link #trySend(ByteBuffer, InetSocketAddress)}, with a cookie or an operation. */
   public boolean trySend(ByteBuffer message, InetSocketAddress to, @Nullable Rdma rdma) {
-    pump.lock();
+    poller.lock();
     try {
       boolean sent =
           offer(message, to, rdma) || (waiting.test(waiting.forRoom) && offer(message, to, rdma));
       waiting.refused(!sent);
       return sent;
     } finally {
-      pump.unlock();
+      poller.unlock();
     }
   }
 
@@ -130,12 +131,12 @@ public final class RdsSocket implements AutoCloseable {
   /** Waits for the next message for at most so long, and returns whether one came. */
   public boolean receive(ByteBuffer into, Envelope envelope, Duration timeout)
       throws InterruptedException {
-    pump.lock();
+    poller.lock();
     try {
       return waiting.await(waiting.forMessage, TimeUnit.NANOSECONDS.convert(timeout))
           && read(into, envelope, false);
     } finally {
-      pump.unlock();
+      poller.unlock();
     }
   }
 
@@ -145,7 +146,7 @@ public final class RdsSocket implements AutoCloseable {
    */
   public boolean awaitNotification(Notification into, Duration timeout)
       throws InterruptedException {
-    pump.lock();
+    poller.lock();
     try {
       if (!waiting.await(waiting.forNotification, TimeUnit.NANOSECONDS.convert(timeout))) {
         return false;
@@ -154,7 +155,7 @@ public final class RdsSocket implements AutoCloseable {
       waiting.showLevel();
       return true;
     } finally {
-      pump.unlock();
+      poller.unlock();
     }
   }
 
@@ -165,7 +166,7 @@ public final class RdsSocket implements AutoCloseable {
    *     restarted, and its former self may not have had some
    */
   public void flush(Duration timeout) throws InterruptedException {
-    pump.lock();
+    poller.lock();
     try {
       if (!waiting.await(waiting.forAcknowledgements, TimeUnit.NANOSECONDS.convert(timeout))) {
         throw Delays.ofFlush(node, port.unfinished());
@@ -178,7 +179,7 @@ public final class RdsSocket implements AutoCloseable {
             "Send them again if that is safe.");
       }
     } finally {
-      pump.unlock();
+      poller.unlock();
     }
   }
 
@@ -187,13 +188,13 @@ public final class RdsSocket implements AutoCloseable {
    * arrive.
    */
   public int cancel(InetSocketAddress to) {
-    pump.lock();
+    poller.lock();
     try {
       waiting.check();
       Remote remote = node.find(to.getAddress());
       return remote == null ? 0 : remote.session().cancel(port, to.getPort());
     } finally {
-      pump.unlock();
+      poller.unlock();
     }
   }
 
@@ -215,49 +216,72 @@ public final class RdsSocket implements AutoCloseable {
    * worth another try.
    */
   public SelectableChannel selectable() throws IOException {
-    pump.lock();
+    poller.lock();
     try {
       return waiting.channel();
     } finally {
-      pump.unlock();
+      poller.unlock();
     }
   }
 
   /**
-   * Frees the port and the mappings. Messages that were sent are still delivered, except those
-   * whose RDMA operation has not finished: {@linkplain #flush flush} first.
+   * Frees the port and the mappings. Messages that were sent are still delivered. RDMA operations
+   * need their memory, so it waits for those, for at most the node's timeout.
+   *
+   * @throws RdmaException once it is closed, if operations had to be given up
    */
   @Override
   public void close() {
-    unbind();
+    boolean wasOpen = unbind();
+    boolean finished = !wasOpen || Backoff.await(() -> operations(false) == 0, node.timeoutNs());
+    int givenUp = finished ? 0 : operations(true);
     mappings.close();
     onClose.accept(this);
+    if (givenUp > 0) {
+      throw Delays.ofClose(node, givenUp);
+    }
   }
 
-  void unbind() {
-    pump.lock();
+  /** Returns whether it was open. */
+  boolean unbind() {
+    poller.lock();
     try {
-      waiting.close();
-      node.remotes().forEach(remote -> remote.session().cancelOperations(port));
+      return waiting.close();
     } finally {
-      pump.unlock();
+      poller.unlock();
+    }
+  }
+
+  private int operations(boolean cancel) {
+    poller.lock();
+    try {
+      int count = 0;
+      for (Remote remote : node.remotes()) {
+        count += remote.session().operations(port);
+        if (cancel) {
+          remote.session().cancelOperations(port);
+        }
+      }
+      return count;
+    } finally {
+      poller.unlock();
     }
   }
 
   private Mapping add(@Nullable MemorySegment memory, long size, MapFlag... flags) {
-    pump.lock();
+    poller.lock();
     try {
       waiting.check();
       return mappings.add(memory, size, flags);
     } finally {
-      pump.unlock();
+      poller.unlock();
     }
   }
 
   private boolean send(
       ByteBuffer message, InetSocketAddress to, @Nullable Rdma rdma, long timeoutNs)
       throws InterruptedException {
-    pump.lock();
+    poller.lock();
     try {
       if (offer(message, to, rdma)) {
         return true;
@@ -270,7 +294,7 @@ public final class RdsSocket implements AutoCloseable {
       }
       return false;
     } finally {
-      pump.unlock();
+      poller.unlock();
     }
   }
 
@@ -296,7 +320,7 @@ public final class RdsSocket implements AutoCloseable {
     Remote remote = destination(to);
     boolean sent = remote.session().send(port, to.getPort(), message, transfer, confirmWrites);
     if (remote.wire() == null && remote.session().unfinished() == 1) {
-      pump.wake();
+      poller.wake();
     }
     return sent;
   }
@@ -318,18 +342,20 @@ public final class RdsSocket implements AutoCloseable {
     if (remote == null) {
       throw new RdmaException(
           Reason.LIMIT_EXCEEDED,
-          "This node has its " + node.maxPeers() + " peers already",
+          "This node has its "
+              + node.maxPeers()
+              + " peers already, each connected or owed messages",
           "Raise maxPeers.");
     }
     return remote;
   }
 
   private boolean tryRead(ByteBuffer into, Envelope envelope, boolean keep) {
-    pump.lock();
+    poller.lock();
     try {
       return waiting.test(waiting.forMessage) && read(into, envelope, keep);
     } finally {
-      pump.unlock();
+      poller.unlock();
     }
   }
 

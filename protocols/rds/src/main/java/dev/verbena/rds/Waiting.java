@@ -2,10 +2,10 @@ package dev.verbena.rds;
 
 import dev.verbena.rds.engine.Port;
 import dev.verbena.rds.node.Node;
-import dev.verbena.rds.node.Pump;
+import dev.verbena.rds.node.NodePoller;
+import dev.verbena.runtime.Signal;
 import java.io.IOException;
 import java.nio.channels.SelectableChannel;
-import java.util.concurrent.locks.Condition;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -17,17 +17,17 @@ final class Waiting implements Port.Owner {
   final BooleanSupplier forRoom;
   final BooleanSupplier forAcknowledgements;
 
-  private final Pump pump;
+  private final NodePoller poller;
   private final Mappings mappings;
-  private final Condition changed;
+  private final Signal changed = new Signal();
   private @Nullable Beacon beacon;
   private boolean refused;
   private boolean closed;
 
   Waiting(Node node, int number, int limit, Mappings mappings) {
     this.mappings = mappings;
-    pump = node.pump();
-    changed = pump.newCondition();
+    poller = node.poller();
+
     Port bound = node.ports().bind(number, limit, this);
     port = bound;
     forMessage = () -> bound.messages() > 0 || isOver();
@@ -64,14 +64,14 @@ final class Waiting implements Port.Owner {
   /** Returns whether the condition holds, now or after one look at the device. */
   boolean test(BooleanSupplier ready) {
     if (!ready.getAsBoolean()) {
-      pump.poll();
+      poller.poll();
     }
     check();
     return ready.getAsBoolean();
   }
 
   boolean await(BooleanSupplier ready, long timeoutNs) throws InterruptedException {
-    boolean came = ready.getAsBoolean() || pump.await(ready, changed, timeoutNs);
+    boolean came = ready.getAsBoolean() || poller.await(ready, changed, timeoutNs);
     check();
     return came;
   }
@@ -106,15 +106,18 @@ final class Waiting implements Port.Owner {
     }
   }
 
-  void close() {
-    if (!closed) {
-      closed = true;
-      port.close();
-      changed.signalAll();
-      if (beacon != null) {
-        beacon.close();
-      }
+  /** Returns whether it was open. */
+  boolean close() {
+    if (closed) {
+      return false;
     }
+    closed = true;
+    port.close();
+    changed.signalAll();
+    if (beacon != null) {
+      beacon.close();
+    }
+    return true;
   }
 
   private boolean isOver() {

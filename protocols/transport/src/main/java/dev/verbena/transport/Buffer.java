@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Memory that operations can use, on every device of its transport, and the length of its contents.
@@ -14,12 +15,31 @@ import java.util.function.Consumer;
 public final class Buffer extends Data implements AutoCloseable {
   final Memory backing;
   final long offset;
+
+  /** The buffer that this is a slice of, or this one. */
+  final Buffer whole;
+
+  /** Whether it may have {@link Grants}, and whether it is closed or back in its pool. */
+  volatile boolean granted;
+
+  volatile boolean returned;
+
   private final MemorySegment memory;
   private final long capacity;
   private final Consumer<Buffer> release;
   private long length;
 
   Buffer(Memory backing, long offset, long capacity, Consumer<Buffer> release) {
+    this(backing, offset, capacity, release, null);
+  }
+
+  private Buffer(
+      Memory backing,
+      long offset,
+      long capacity,
+      Consumer<Buffer> release,
+      @Nullable Buffer whole) {
+    this.whole = whole == null ? this : whole;
     this.backing = backing;
     this.offset = offset;
     this.capacity = capacity;
@@ -84,13 +104,27 @@ public final class Buffer extends Data implements AutoCloseable {
   /** Returns a view of a part, with a length of its own. Closing the view does nothing. */
   public Buffer slice(long start, long size) {
     Objects.checkFromIndexSize(start, size, capacity);
-    return new Buffer(backing, offset + start, size, _ -> {});
+    return new Buffer(backing, offset + start, size, _ -> {}, whole);
   }
 
-  /** Gives a pool's buffer back, frees an allocated one, or unregisters a registered one. */
+  /**
+   * Gives a pool's buffer back, frees an allocated one, or unregisters a registered one. Its
+   * {@linkplain Peer#locate locations} stop working.
+   */
   @Override
   public void close() {
-    release.accept(this);
+    if (whole == this) {
+      endGrants();
+      release.accept(this);
+    }
+  }
+
+  void endGrants() {
+    returned = true;
+    if (granted) {
+      granted = false;
+      backing.contexts.grants.endAll(this);
+    }
   }
 
   @Override

@@ -21,13 +21,13 @@ public final class BufferPool implements AutoCloseable {
   private final boolean[] taken;
   private boolean closed;
 
-  BufferPool(Lanes lanes, int count, long size, Access... access) {
+  BufferPool(DeviceContexts contexts, int count, long size, Access... access) {
     if (count < 1 || size < 1) {
       throw new IllegalArgumentException(
           "There must be at least one buffer of one byte, not " + count + " of " + size);
     }
     long stride = Math.ceilDiv(size, CACHE_LINE) * CACHE_LINE;
-    memory = Memory.allocate(lanes, Math.multiplyExact(stride, count), access);
+    memory = Memory.allocate(contexts, Math.multiplyExact(stride, count), access);
     free = new ArrayDeque<>(count);
     buffers = new Buffer[count];
     taken = new boolean[count];
@@ -48,6 +48,7 @@ public final class BufferPool implements AutoCloseable {
       return null;
     }
     taken[index] = true;
+    buffers[index].returned = false;
     return buffers[index].length(buffers[index].capacity());
   }
 
@@ -83,6 +84,9 @@ public final class BufferPool implements AutoCloseable {
     synchronized (this) {
       closed = true;
       notifyAll();
+    }
+    for (Buffer buffer : buffers) {
+      buffer.endGrants();
     }
     memory.close();
   }

@@ -1,7 +1,7 @@
 package dev.verbena.transport;
 
 import dev.verbena.core.RdmaException;
-import java.lang.System.Logger.Level;
+import dev.verbena.runtime.Log;
 import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.Queue;
@@ -29,21 +29,25 @@ final class Callbacks implements Runnable {
   }
 
   private final Peer peer;
-  private final @Nullable Executor workers;
+  private final TransportPoller poller;
+  private final boolean hasWorkers;
+  private final Executor executor;
   private final AtomicLong threw = new AtomicLong();
   // Bounded, since an operation counts towards its queue's depth until its callback starts.
-  private final Queue<Call> waiting = new ArrayDeque<>();
-  private final Queue<Call> spare = new ArrayDeque<>();
+  private final Queue<Call> waiting = new ArrayDeque<>(0);
+  private final Queue<Call> spare = new ArrayDeque<>(0);
   private boolean running;
 
-  Callbacks(Peer peer, @Nullable Executor workers) {
+  Callbacks(Peer peer, TransportPoller poller, @Nullable Executor workers) {
     this.peer = peer;
-    this.workers = workers;
+    this.poller = poller;
+    hasWorkers = workers != null;
+    executor = workers != null ? workers : poller::executeCallbacks;
   }
 
   /** Returns whether the caller is a callback, which must not wait for other callbacks. */
   static boolean areRunningHere() {
-    return Thread.currentThread() instanceof Poller || ON_WORKER.get();
+    return TransportPoller.isAnyPollingThread() || ON_WORKER.get();
   }
 
   long threw() {
@@ -56,7 +60,7 @@ final class Callbacks implements Runnable {
     if (received >= 0) {
       op.data.filled(received);
     }
-    if (workers == null || op.onSuccess instanceof Direct) {
+    if (mayRunHere() || op.onSuccess instanceof Direct) {
       queue.removeOldest();
       invoke(op, failure);
       return;
@@ -67,17 +71,17 @@ final class Callbacks implements Runnable {
     call.failure = failure;
     queue.undelivered.incrementAndGet();
     queue.removeOldest();
-    enqueue(call, workers);
+    enqueue(call);
   }
 
   /** Runs a task in its turn among the callbacks. The polling thread calls it. */
   void execute(Runnable task) {
-    if (workers == null) {
+    if (mayRunHere()) {
       guard(task);
     } else {
       Call call = newCall();
       call.task = task;
-      enqueue(call, workers);
+      enqueue(call);
     }
   }
 
@@ -92,7 +96,7 @@ final class Callbacks implements Runnable {
 
   void report(Throwable thrown) {
     threw.incrementAndGet();
-    Errors.LOG.log(Level.WARNING, "A callback threw, for the " + peer, thrown);
+    Log.warning("A callback threw, for the " + peer, thrown);
   }
 
   @Override
@@ -105,10 +109,15 @@ final class Callbacks implements Runnable {
             return;
           }
         }
-      } while (!submit(Objects.requireNonNull(workers)));
+      } while (!submit());
     } finally {
       ON_WORKER.set(false);
     }
+  }
+
+  /** Without workers, only threads that are polling change {@link #running}. */
+  private boolean mayRunHere() {
+    return !hasWorkers && !running && poller.shared.isOwnThread();
   }
 
   private void invoke(Op op, @Nullable RdmaException failure) {
@@ -127,7 +136,7 @@ final class Callbacks implements Runnable {
     return spare.isEmpty() ? new Call() : spare.remove();
   }
 
-  private void enqueue(Call call, Executor pool) {
+  private void enqueue(Call call) {
     synchronized (this) {
       waiting.add(call);
       if (running) {
@@ -135,15 +144,15 @@ final class Callbacks implements Runnable {
       }
       running = true;
     }
-    if (!submit(pool)) {
+    if (!submit()) {
       run();
     }
   }
 
   /** Returns false if the pool is full or shut down. No callback may be lost to that. */
-  private boolean submit(Executor pool) {
+  private boolean submit() {
     try {
-      pool.execute(this);
+      executor.execute(this);
       return true;
     } catch (RejectedExecutionException _) {
       return false;

@@ -35,7 +35,7 @@ final class Checks {
   }
 
   static void buffer(Peer peer, Buffer buffer) {
-    if (buffer.backing.lanes != peer.lanes) {
+    if (buffer.backing.contexts != peer.contexts) {
       throw new IllegalArgumentException("The buffer belongs to another transport than the peer");
     } else if (buffer.backing.isClosed()) {
       throw Errors.closed("buffer");

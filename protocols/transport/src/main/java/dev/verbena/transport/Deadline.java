@@ -9,7 +9,7 @@ final class Deadline {
   private final long lengthNs;
 
   Deadline(Duration timeout) {
-    Poller.checkMayBlock();
+    TransportPoller.checkMayBlock();
     lengthNs = TimeUnit.NANOSECONDS.convert(timeout);
   }
 

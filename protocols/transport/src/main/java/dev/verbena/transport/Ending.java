@@ -1,6 +1,9 @@
 package dev.verbena.transport;
 
-import java.lang.System.Logger.Level;
+import dev.verbena.core.RdmaException;
+import dev.verbena.runtime.EventLoop;
+import dev.verbena.runtime.Log;
+import dev.verbena.runtime.Timer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,15 +19,15 @@ import java.util.function.Consumer;
 /** The end of one peer: asking for it, waiting for it, and announcing it. */
 final class Ending {
   private final Peer peer;
-  private final Lanes lanes;
+  private final DeviceContexts contexts;
   private final List<Consumer<? super Peer>> listeners = new ArrayList<>();
   private final CompletableFuture<Peer> announced = new CompletableFuture<>();
   private final AtomicBoolean closing = new AtomicBoolean();
   private boolean over;
 
-  Ending(Peer peer, Lanes lanes) {
+  Ending(Peer peer, DeviceContexts contexts) {
     this.peer = peer;
-    this.lanes = lanes;
+    this.contexts = contexts;
   }
 
   void listen(Consumer<? super Peer> listener) {
@@ -58,7 +61,7 @@ final class Ending {
   /** Starts a graceful close, which becomes an abrupt one when the timeout has passed. */
   private void begin() {
     if (!closing.getAndSet(true)) {
-      lanes.poller.execute(this::closeGracefully);
+      contexts.poller.execute(this::closeGracefully);
     }
   }
 
@@ -72,8 +75,32 @@ final class Ending {
     Deadline deadline = new Deadline(timeout.multipliedBy(2));
     for (Peer peer : peers) {
       if (!awaitUninterruptibly(peer.ending.announced, deadline, () -> peer.link.abort(null))) {
-        Errors.LOG.log(Level.WARNING, "A callback is holding up the close of the " + peer);
+        Log.warning("A callback is holding up the close of the " + peer, null);
       }
+    }
+  }
+
+  /**
+   * Follows a close: throws for messages that nobody was told of. A callback did not wait for them.
+   */
+  static void checkDelivered(List<Peer> peers) {
+    RdmaException first = null;
+    for (Peer peer : peers) {
+      Messenger messenger = peer.setup.messenger();
+      if (messenger != null && Callbacks.areRunningHere()) {
+        peer.onDisconnect(
+            _ -> messenger.takeLoss().ifPresent(loss -> Log.warning(loss.problem(), loss)));
+      } else if (messenger != null) {
+        RdmaException loss = messenger.takeLoss().orElse(null);
+        if (first == null) {
+          first = loss;
+        } else if (loss != null) {
+          first.addSuppressed(loss);
+        }
+      }
+    }
+    if (first != null) {
+      throw first;
     }
   }
 
@@ -99,22 +126,19 @@ final class Ending {
     }
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The timer is dropped with the announcement.
   private void closeGracefully() {
     Messenger messenger = peer.setup.messenger();
     if ((messenger != null && messenger.closesLater()) || peer.link.beginClose()) {
-      future()
-          .orTimeout(TimeUnit.NANOSECONDS.convert(lanes.timeout()), TimeUnit.NANOSECONDS)
-          .exceptionally(_ -> giveUp());
+      Timer timer = EventLoop.shared().schedule(contexts.timeout(), this::giveUp);
+      var _ = announced.thenRun(timer::cancel);
     }
   }
 
-  private Peer giveUp() {
+  private void giveUp() {
     peer.link.abort(
         Errors.timedOut(
             "Closing the connection with " + peer.name(),
-            lanes.timeout(),
+            contexts.timeout(),
             "The peer did not take all that was sent. Check that it receives, or raise the timeout."));
-    return peer;
   }
 }

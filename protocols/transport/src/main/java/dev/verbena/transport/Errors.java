@@ -6,7 +6,6 @@ import java.time.Duration;
 
 /** The transport's failures, worded once. */
 final class Errors {
-  static final System.Logger LOG = System.getLogger("dev.verbena.transport");
 
   private Errors() {}
 
@@ -39,6 +38,17 @@ final class Errors {
         Reason.LIMIT_EXCEEDED,
         "Too many operations are unfinished on the connection with " + peer,
         "Wait for some of them, or raise TransportOptions." + option + ".");
+  }
+
+  static RdmaException undelivered(String peer, long messages, RdmaException why) {
+    RdmaException failure =
+        new RdmaException(
+            why.reason(),
+            "%d accepted message(s) were not delivered to %s. %s"
+                .formatted(messages, peer, why.problem()),
+            why.remedy());
+    failure.initCause(why);
+    return failure;
   }
 
   static RdmaException brokeProtocol(String peer, String how) {

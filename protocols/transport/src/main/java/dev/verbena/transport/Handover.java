@@ -1,19 +1,21 @@
 package dev.verbena.transport;
 
+import dev.verbena.runtime.Rings;
+
 /**
  * Carries other threads' operations to the polling thread, in order. Only that thread touches a
  * connection, so callbacks start operations with no lock.
  */
 final class Handover implements Runnable {
   private final Link link;
-  private final Poller poller;
+  private final TransportPoller poller;
   private Op[] waiting = new Op[0];
   private int count;
   private boolean scheduled;
   private boolean closed;
   private volatile boolean any;
 
-  Handover(Link link, Poller poller) {
+  Handover(Link link, TransportPoller poller) {
     this.link = link;
     this.poller = poller;
   }
@@ -34,8 +36,8 @@ final class Handover implements Runnable {
     if (queue.size() + queue.undelivered.get() + queue.handedOver >= queue.depth) {
       return false;
     }
-    if (waiting.length == 0) {
-      waiting = Op.slots(link.queue(Op.SEND).depth + link.queue(Op.RECEIVE).depth);
+    if (count == waiting.length) {
+      waiting = Rings.grow(waiting, 0, Op::new);
     }
     waiting[count++].set(kind, data, address, key, onSuccess, onError);
     queue.handedOver++;

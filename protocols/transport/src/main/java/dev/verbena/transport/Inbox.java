@@ -140,7 +140,8 @@ final class Inbox {
         landing.close();
       }
       landing =
-          Memory.allocate(peer.lanes, Math.clamp(2 * Long.highestOneBit(length), 1, limit)).whole();
+          Memory.allocate(peer.contexts, Math.clamp(2 * Long.highestOneBit(length), 1, limit))
+              .whole();
     }
     return landing;
   }

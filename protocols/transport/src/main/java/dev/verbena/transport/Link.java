@@ -4,6 +4,7 @@ import dev.verbena.core.Completion;
 import dev.verbena.core.Connection;
 import dev.verbena.core.Operation;
 import dev.verbena.core.RdmaException;
+import dev.verbena.runtime.SharedPoller;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -37,27 +38,30 @@ final class Link {
 
   final Callbacks callbacks;
   private final Peer peer;
-  private final Poller poller;
+  private final Grants grants;
+  private final TransportPoller poller;
   private final OpQueue sends;
   private final OpQueue receives;
   private final Handover handover;
   private final Runnable swept;
   private final AtomicLong errors = new AtomicLong();
-  private volatile @Nullable Lane lane;
-  private volatile @Nullable Connection connection;
+  private volatile @Nullable DeviceContext context;
+  private volatile @Nullable QueuePairBinding binding;
+  private @Nullable Connection connection;
   private volatile @Nullable RdmaException failure;
   private SharedReceives.@Nullable OnDevice shared;
   private Stage stage = Stage.SETTING_UP;
 
   /** The last argument runs after the last operation's callback, as a callback. */
-  Link(Peer peer, Lanes lanes, @Nullable Lane lane, Runnable swept) {
+  Link(Peer peer, DeviceContexts contexts, @Nullable DeviceContext context, Runnable swept) {
     this.peer = peer;
-    this.lane = lane;
+    this.context = context;
     this.swept = swept;
-    poller = lanes.poller;
-    callbacks = new Callbacks(peer, lanes.options.workers);
-    sends = new OpQueue(lanes.options.connection.sendDepth());
-    receives = new OpQueue(lanes.options.connection.receiveDepth());
+    poller = contexts.poller;
+    grants = contexts.grants;
+    callbacks = new Callbacks(peer, poller, contexts.options.workers);
+    sends = new OpQueue(contexts.options.connection.sendDepth());
+    receives = new OpQueue(contexts.options.connection.receiveDepth());
     handover = new Handover(this, poller);
   }
 
@@ -69,15 +73,35 @@ final class Link {
       int key,
       OnSuccess<Data> onSuccess,
       OnError<Data> onError) {
-    if (Thread.currentThread() != poller) {
-      return handover.offer(kind, data, address, key, onSuccess, onError);
-    } else if (stage == Stage.SWEPT) {
+    SharedPoller threads = poller.shared;
+    if (threads.isRunner()) {
+      return postHere(kind, data, address, key, onSuccess, onError);
+    } else if (!(onSuccess instanceof Callbacks.Direct)) {
+      threads.handOverIfLeased();
+    } else if (threads.tryEnter()) {
+      try {
+        return postHere(kind, data, address, key, onSuccess, onError);
+      } finally {
+        threads.exit();
+      }
+    }
+    return handover.offer(kind, data, address, key, onSuccess, onError);
+  }
+
+  private boolean postHere(
+      int kind,
+      Data data,
+      long address,
+      int key,
+      OnSuccess<Data> onSuccess,
+      OnError<Data> onError) {
+    if (stage == Stage.SWEPT) {
       throw whyEnded();
     } else if (handover.hasAny()) {
       catchUp();
     }
     OpQueue queue = queue(kind);
-    if (queue.size() >= queue.depth) {
+    if (queue.size() + (poller.shared.isOwnThread() ? 0 : queue.undelivered.get()) >= queue.depth) {
       return false;
     }
     queue.add().set(kind, data, address, key, onSuccess, onError);
@@ -115,21 +139,18 @@ final class Link {
     handover.collect();
     start(receives);
     start(sends);
-    Lane on = lane;
-    if (on != null) {
-      on.stayAwake();
-    }
   }
 
   /** Moves to a connection that is about to connect or accept, and gives it the receives. */
-  void attach(Lane on, Connection next, SharedReceives.@Nullable OnDevice sharedReceives) {
+  void attach(QueuePairBinding next) {
     if (stage != Stage.SETTING_UP) {
       throw whyEnded();
     }
-    lane = on;
-    connection = next;
-    shared = sharedReceives;
-    next.attach(this);
+    context = next.context();
+    binding = next;
+    connection = next.connection();
+    shared = next.sharedReceives();
+    next.connection().attach(this);
     receives.rewind();
     catchUp();
   }
@@ -167,18 +188,19 @@ final class Link {
     return kind == Op.RECEIVE ? receives : sends;
   }
 
-  Optional<Lane> lane() {
-    return Optional.ofNullable(lane);
+  Optional<DeviceContext> context() {
+    return Optional.ofNullable(context);
   }
 
   /** Returns the most bytes in an operation, as far as is known yet. */
   long maxMessage() {
-    Lane on = lane;
+    DeviceContext on = context;
     return on == null ? Long.MAX_VALUE : on.maxMessage;
   }
 
   @Nullable Connection connection() {
-    return connection;
+    QueuePairBinding current = binding;
+    return current == null ? null : current.connection();
   }
 
   Optional<RdmaException> failure() {
@@ -190,21 +212,20 @@ final class Link {
   }
 
   Statistics statistics() {
-    return Tally.of(connection, errors.get(), callbacks.threw());
+    return Tally.of(connection(), errors.get(), callbacks.threw());
   }
 
   private void start(OpQueue queue) {
-    Connection current = connection;
-    Lane on = lane;
+    QueuePairBinding on = binding;
     boolean ready = stage == Stage.OPEN || (stage == Stage.SETTING_UP && queue == receives);
-    if (!ready || current == null || on == null) {
+    if (!ready || on == null) {
       return;
     }
     try {
-      queue.start(current, on);
+      queue.start(on);
     } catch (RuntimeException e) {
       // An attempt that failed is closed, and its receives will start again on the next.
-      if (stage == Stage.OPEN || current.state() != Connection.State.CLOSED) {
+      if (stage == Stage.OPEN || on.connection().state() != Connection.State.CLOSED) {
         stage = Stage.STOPPED;
         abort(Errors.wrap(e));
       }
@@ -222,13 +243,16 @@ final class Link {
     if (stage == Stage.DRAINED || stage == Stage.SWEPT) {
       return;
     }
-    Connection current = connection;
+    QueuePairBinding current = binding;
     boolean wasOpen = stage != Stage.SETTING_UP;
     stage = Stage.DRAINED;
-    failure = current != null && wasOpen ? current.failure().orElse(cause) : cause;
+    failure = current != null && wasOpen ? current.connection().failure().orElse(cause) : cause;
     if (current != null) {
       current.close();
-      lane().orElseThrow().drain(() -> shared == null && sends.isSettled() && receives.isSettled());
+      grants.endAll(current.connection());
+      context()
+          .orElseThrow()
+          .drain(() -> shared == null && sends.isSettled() && receives.isSettled());
     }
     drained.complete(true);
     // Successes that wait for a worker may still start operations, which the sweep must include.

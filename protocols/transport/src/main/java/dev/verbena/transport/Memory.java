@@ -3,35 +3,50 @@ package dev.verbena.transport;
 import dev.verbena.core.Access;
 import dev.verbena.core.Region;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The memory behind buffers. It is registered with a further device when first used there. */
+/**
+ * The memory behind buffers. It is registered in a further domain when first used there. Its
+ * regions allow peers nothing: {@link Grants} opens one buffer at a time.
+ */
 final class Memory {
-  final Lanes lanes;
+  private static final Set<Access> REMOTE =
+      EnumSet.of(Access.REMOTE_READ, Access.REMOTE_WRITE, Access.REMOTE_ATOMIC, Access.ZERO_BASED);
+
+  final DeviceContexts contexts;
   final boolean readOnly;
-  private final Lane home;
+  final Access[] remoteAccess;
+  private final ProtectionDomain home;
   private final Region first;
-  private final Access[] access;
-  private final Map<Lane, Region> others = new ConcurrentHashMap<>();
+  private final Map<ProtectionDomain, Region> others = new ConcurrentHashMap<>();
   private volatile boolean closed;
 
-  private Memory(Lanes lanes, Lane home, Region first, Access[] access) {
-    this.lanes = lanes;
+  private Memory(DeviceContexts contexts, ProtectionDomain home, Region first, Access[] access) {
+    this.contexts = contexts;
     this.home = home;
     this.first = first;
-    this.access = access.clone();
+    remoteAccess = select(access, true);
     readOnly = first.memory().isReadOnly();
   }
 
-  static Memory allocate(Lanes lanes, long size, Access... access) {
-    Lane home = lanes.home();
-    return new Memory(lanes, home, home.domain().allocate(size, access), access);
+  static Memory allocate(DeviceContexts contexts, long size, Access... access) {
+    ProtectionDomain home = contexts.home().domain;
+    return new Memory(contexts, home, home.domain.allocate(size, select(access, false)), access);
   }
 
-  static Memory register(Lanes lanes, MemorySegment memory, Access... access) {
-    Lane home = lanes.home();
-    return new Memory(lanes, home, home.domain().register(memory, access), access);
+  static Memory register(DeviceContexts contexts, MemorySegment memory, Access... access) {
+    List<Access> asked = List.of(access);
+    if (memory.isReadOnly()
+        && (asked.contains(Access.REMOTE_WRITE) || asked.contains(Access.REMOTE_ATOMIC))) {
+      throw new IllegalArgumentException("The memory is read-only, so peers can only read it");
+    }
+    ProtectionDomain home = contexts.home().domain;
+    return new Memory(contexts, home, home.domain.register(memory, select(access, false)), access);
   }
 
   /** Returns a buffer of all of it, whose close is this one's. */
@@ -47,24 +62,44 @@ final class Memory {
     return closed;
   }
 
-  Region on(Lane lane) {
-    if (lane == home) {
+  Region on(ProtectionDomain domain) {
+    if (domain == home) {
       return first;
     }
-    Region known = others.get(lane);
-    return known != null ? known : registerOn(lane);
+    Region known = others.get(domain);
+    return known != null ? known : registerIn(domain);
+  }
+
+  void forget(ProtectionDomain closedDomain) {
+    others.remove(closedDomain);
   }
 
   synchronized void close() {
     closed = true;
-    others.values().forEach(Region::close);
+    others.forEach(
+        (domain, region) -> {
+          domain.visitors().remove(this);
+          region.close();
+        });
     first.close();
   }
 
-  private synchronized Region registerOn(Lane lane) {
+  private synchronized Region registerIn(ProtectionDomain domain) {
     if (closed) {
       throw Errors.closed("buffer");
     }
-    return others.computeIfAbsent(lane, _ -> lane.domain().register(segment(), access));
+    domain.visitors().add(this);
+    return others.computeIfAbsent(
+        domain, _ -> domain.domain.register(segment(), first.access().toArray(Access[]::new)));
+  }
+
+  private static Access[] select(Access[] access, boolean remote) {
+    List<Access> selected = new ArrayList<>();
+    for (Access each : access) {
+      if (REMOTE.contains(each) == remote) {
+        selected.add(each);
+      }
+    }
+    return selected.toArray(new Access[0]);
   }
 }

@@ -4,11 +4,14 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.RdmaException;
+import dev.verbena.runtime.Backoff;
+import dev.verbena.runtime.Signal;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +42,8 @@ public final class Messenger implements AutoCloseable {
   private final Outbox outbox;
   private final Inbox inbox;
   private final Signal changed = new Signal();
+  private final AtomicLong changes = new AtomicLong();
+  private final AtomicBoolean toldOfEnd = new AtomicBoolean();
 
   /** Held while a message is copied out, which may take long, and to drop or free messages. */
   private final Object taking = new Object();
@@ -54,7 +59,7 @@ public final class Messenger implements AutoCloseable {
   private boolean waitsForFetches;
 
   private Messenger(Peer peer, int limit, @Nullable Receiver receiver) {
-    ConnectionOptions depths = peer.lanes.options.connection;
+    ConnectionOptions depths = peer.contexts.options.connection;
     if (limit < 1 || limit > LARGEST_LIMIT) {
       throw new IllegalArgumentException("The limit must be 1 byte to 1 GiB, not " + limit);
     } else if (depths.sendDepth() < Frames.SENDS || depths.receiveDepth() < Frames.RECEIVES) {
@@ -67,7 +72,7 @@ public final class Messenger implements AutoCloseable {
     this.limit = limit;
     this.receiver = receiver;
     int count = Frames.WINDOW + 1 + Frames.RECEIVES;
-    pool = new BufferPool(peer.lanes, count, Frames.HEADER + Frames.MAX_SMALL);
+    pool = new BufferPool(peer.contexts, count, Frames.HEADER + Frames.MAX_SMALL);
     Buffer[] frames = Stream.generate(this::newFrame).limit(Frames.WINDOW).toArray(Buffer[]::new);
     outbox = new Outbox(peer, frames, direct((_, _) -> frameSent()));
     inbox =
@@ -103,7 +108,7 @@ public final class Messenger implements AutoCloseable {
   public boolean offer(MemorySegment message) {
     synchronized (outbox) {
       if (closing || ended) {
-        throw Errors.here(peer.link.whyEnded());
+        throw tellOfEnd();
       } else if (tryOffer(message)) {
         return true;
       }
@@ -123,12 +128,12 @@ public final class Messenger implements AutoCloseable {
    * interrupt sends nothing, and leaves the connection as it was.
    */
   public void send(MemorySegment message) throws InterruptedException {
-    Deadline deadline = new Deadline(peer.lanes.timeout());
-    for (long seen = changed.count(); !offer(message); seen = changed.count()) {
-      if (!changed.await(seen, deadline)) {
+    Deadline deadline = new Deadline(peer.contexts.timeout());
+    for (long seen = changes.get(); !offer(message); seen = changes.get()) {
+      if (!awaitChange(seen, deadline)) {
         throw Errors.timedOut(
             "Waiting for " + peer.name() + " to take messages",
-            peer.lanes.timeout(),
+            peer.contexts.timeout(),
             "Check that it receives, or raise the timeout.");
       }
     }
@@ -150,12 +155,12 @@ public final class Messenger implements AutoCloseable {
     }
     Deadline deadline = new Deadline(timeout);
     while (true) {
-      long seen = changed.count();
+      long seen = changes.get();
       synchronized (taking) {
         if (closing) {
           // A server closes a peer that fails while it is being accepted.
           if (peer.failure().isPresent()) {
-            throw Errors.here(peer.link.whyEnded());
+            throw tellOfEnd();
           }
           return Optional.empty();
         }
@@ -169,22 +174,50 @@ public final class Messenger implements AutoCloseable {
           return noMore();
         }
       }
-      if (!changed.await(seen, deadline)) {
+      if (!awaitChange(seen, deadline)) {
         throw Errors.timedOut(
             "Waiting for a message from " + peer.name(), timeout, "Wait again, or for longer.");
       }
     }
   }
 
-  /** Closes the peer, once it has what was sent. Messages not yet taken here are dropped. */
+  /**
+   * Closes the peer, once it has what was sent. Messages not yet taken here are dropped.
+   *
+   * @throws RdmaException if accepted messages were not delivered, and no call has yet thrown that
+   *     the connection ended
+   */
   @Override
   public void close() {
-    peer.close();
-    // A peer that had ended already kept the memory for receive.
-    if (ended) {
-      closing = true;
-      free();
+    try {
+      peer.close();
+    } finally {
+      // A peer that had ended already kept the memory for receive.
+      if (ended) {
+        closing = true;
+        free();
+      }
     }
+  }
+
+  /** Returns, once, the failure for the messages that have not been delivered. */
+  Optional<RdmaException> takeLoss() {
+    long count = outbox.undelivered();
+    if (count == 0 || toldOfEnd.getAndSet(true)) {
+      return Optional.empty();
+    }
+    RdmaException why =
+        ended
+            ? peer.link.whyEnded()
+            : Errors.timedOut(
+                "Waiting for them",
+                peer.contexts.timeout(),
+                "Check that the peer receives, or raise the timeout.");
+    return Optional.of(Errors.undelivered(peer.name(), count, why));
+  }
+
+  void awaitDelivery(Deadline deadline) {
+    Backoff.await(() -> ended || outbox.undelivered() == 0, deadline.leftNs());
   }
 
   static OnSuccess<Data> direct(OnSuccess<Data> callback) {
@@ -218,6 +251,23 @@ public final class Messenger implements AutoCloseable {
     waitsForFetches = !ended && outbox.isLending();
     ready();
     return waitsForFetches;
+  }
+
+  private RdmaException tellOfEnd() {
+    if (ended) {
+      toldOfEnd.set(true);
+    }
+    return Errors.here(peer.link.whyEnded());
+  }
+
+  private void raise() {
+    changes.incrementAndGet();
+    changed.signalAll();
+  }
+
+  private boolean awaitChange(long seen, Deadline deadline) throws InterruptedException {
+    return peer.contexts.poller.shared.await(
+        changed, () -> changes.get() != seen, deadline.leftNs());
   }
 
   private Messenger start() {
@@ -277,7 +327,7 @@ public final class Messenger implements AutoCloseable {
       peer.link.beginClose();
     }
     if (refused.get() && refused.getAndSet(false)) {
-      changed.raise();
+      raise();
       Runnable callback = onWritable;
       if (callback != null && !closing) {
         peer.link.callbacks.execute(callback);
@@ -287,7 +337,7 @@ public final class Messenger implements AutoCloseable {
 
   private void ready() {
     if (receiver == null || closing) {
-      changed.raise();
+      raise();
     }
     if ((receiver != null || closing) && established && !ended && !deliveryQueued.getAndSet(true)) {
       peer.link.callbacks.execute(deliver);
@@ -324,7 +374,7 @@ public final class Messenger implements AutoCloseable {
     boolean cutShort = !inbox.isEmpty();
     free();
     if (cutShort || peer.failure().isPresent()) {
-      throw Errors.here(peer.link.whyEnded());
+      throw tellOfEnd();
     }
     return Optional.empty();
   }
@@ -334,7 +384,7 @@ public final class Messenger implements AutoCloseable {
       ended = true;
       outbox.free();
     }
-    changed.raise();
+    raise();
     if (receiver != null || closing || inbox.isEmpty()) {
       free();
     }

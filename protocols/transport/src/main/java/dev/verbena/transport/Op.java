@@ -3,7 +3,6 @@ package dev.verbena.transport;
 import dev.verbena.core.Connection;
 import dev.verbena.core.ReceiveWork;
 import dev.verbena.core.Work;
-import java.util.Arrays;
 
 /**
  * One operation, in a slot that is used again. A reference is stored only when it changes, as under
@@ -25,12 +24,6 @@ final class Op {
 
   /** How many pieces of a split read have been started. */
   private int piecesStarted;
-
-  static Op[] slots(int count) {
-    Op[] slots = new Op[count];
-    Arrays.setAll(slots, _ -> new Op());
-    return slots;
-  }
 
   void set(
       int kind,
@@ -59,15 +52,17 @@ final class Op {
   }
 
   /** Hands it to the device, and returns false if that has no room yet. */
-  boolean start(Connection connection, Lane lane) {
+  boolean start(QueuePairBinding on) {
+    Connection connection = on.connection();
+    ProtectionDomain domain = on.domain();
     if (kind == RECEIVE) {
-      return startReceive(connection.receiveWork(Link.RECEIVES), lane);
-    } else if (kind == READ && data.pieces() > lane.maxReadPieces) {
-      return startSplitRead(connection, lane);
+      return startReceive(connection.receiveWork(Link.RECEIVES), domain);
+    } else if (kind == READ && data.pieces() > on.context().maxReadPieces) {
+      return startSplitRead(connection, domain);
     }
     Work work = connection.work(Link.SENDS);
     for (int i = 0; i < data.pieces(); i++) {
-      add(work, data.piece(i), lane);
+      add(work, data.piece(i), domain);
     }
     return switch (kind) {
       case SEND -> work.send();
@@ -76,19 +71,19 @@ final class Op {
     };
   }
 
-  private boolean startReceive(ReceiveWork work, Lane lane) {
+  private boolean startReceive(ReceiveWork work, ProtectionDomain domain) {
     for (int i = 0; i < data.pieces(); i++) {
       Buffer piece = data.piece(i);
-      work.data(piece.backing.on(lane), piece.offset, piece.capacity());
+      work.data(piece.backing.on(domain), piece.offset, piece.capacity());
     }
     return work.post();
   }
 
   /** iWARP reads into one piece only, so a list becomes several reads with one completion. */
-  private boolean startSplitRead(Connection connection, Lane lane) {
+  private boolean startSplitRead(Connection connection, ProtectionDomain domain) {
     for (; piecesStarted < data.pieces(); piecesStarted++) {
       Buffer piece = data.piece(piecesStarted);
-      Work work = add(connection.work(Link.SENDS), piece, lane);
+      Work work = add(connection.work(Link.SENDS), piece, domain);
       if (!(piecesStarted + 1 < data.pieces() ? work.unsignalled() : work).read(address, key)) {
         return false;
       }
@@ -97,10 +92,10 @@ final class Op {
     return true;
   }
 
-  private static Work add(Work work, Buffer piece, Lane lane) {
+  private static Work add(Work work, Buffer piece, ProtectionDomain domain) {
     // Some cards take a length of 0 for 2 GiB.
     return piece.length() == 0
         ? work
-        : work.data(piece.backing.on(lane), piece.offset, piece.length());
+        : work.data(piece.backing.on(domain), piece.offset, piece.length());
   }
 }

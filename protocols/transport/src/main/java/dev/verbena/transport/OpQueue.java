@@ -1,6 +1,6 @@
 package dev.verbena.transport;
 
-import dev.verbena.core.Connection;
+import dev.verbena.runtime.Rings;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -19,7 +19,7 @@ final class OpQueue {
   /** Whether a completion was a failure, after which the rest are too. */
   boolean broken;
 
-  private final Op[] ring;
+  private Op[] ring = {};
   private final AtomicInteger size = new AtomicInteger();
   private long finished;
   private long started;
@@ -28,8 +28,6 @@ final class OpQueue {
 
   OpQueue(int depth) {
     this.depth = depth;
-    // The polling thread and the others take no lock together, so each may admit a full depth.
-    ring = Op.slots(Integer.highestOneBit(2 * depth - 1) << 1);
   }
 
   /** Any thread may ask. */
@@ -38,6 +36,10 @@ final class OpQueue {
   }
 
   Op add() {
+    // The polling thread and the others take no lock together, so each may admit a full depth.
+    if (added - finished == ring.length) {
+      ring = Rings.grow(ring, finished, Op::new);
+    }
     Op slot = slot(added++);
     size.setRelease((int) (added - finished));
     return slot;
@@ -56,8 +58,8 @@ final class OpQueue {
     return started < added;
   }
 
-  void start(Connection connection, Lane lane) {
-    while (started < added && started < lastToStart && slot(started).start(connection, lane)) {
+  void start(QueuePairBinding on) {
+    while (started < added && started < lastToStart && slot(started).start(on)) {
       started++;
     }
   }

@@ -69,6 +69,11 @@ final class Outbox {
     return consumed < lastLarge;
   }
 
+  /** Returns how many messages have not reached the peer, or wait behind one that it must fetch. */
+  long undelivered() {
+    return sent - (isLending() ? consumed : Math.max(completed, consumed));
+  }
+
   void free() {
     if (ring != null) {
       ring.close();
@@ -77,7 +82,7 @@ final class Outbox {
 
   private boolean stage(Buffer frame, MemorySegment message, long offset, int length, int size) {
     if (ring == null || ringLocation == null) {
-      ring = Memory.allocate(peer.lanes, size, Access.REMOTE_READ).whole();
+      ring = Memory.allocate(peer.contexts, size, Access.REMOTE_READ).whole();
       ringLocation = peer.locate(ring);
     }
     long oldest = ringBefore[(int) (consumed % Frames.WINDOW)];

@@ -2,7 +2,6 @@ package dev.verbena.transport;
 
 import dev.verbena.core.ConnectionRequest;
 import dev.verbena.core.RdmaException;
-import dev.verbena.core.RemoteRegion;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
@@ -31,18 +30,22 @@ import org.jspecify.annotations.Nullable;
  * throws {@link RdmaException}.
  */
 public final class Peer implements AutoCloseable {
-  final Lanes lanes;
+  final DeviceContexts contexts;
   final Link link;
   final Setup setup;
   final Ending ending;
   private final int maxPieces;
 
-  Peer(Lanes lanes, @Nullable Lane lane, @Nullable ConnectionRequest request, Consumer<Peer> gone) {
-    this.lanes = lanes;
-    maxPieces = lanes.options.connection.maxPieces();
-    ending = new Ending(this, lanes);
-    link = new Link(this, lanes, lane, () -> ended(gone));
-    setup = new Setup(lanes, link, request);
+  Peer(
+      DeviceContexts contexts,
+      @Nullable DeviceContext context,
+      @Nullable ConnectionRequest request,
+      Consumer<Peer> gone) {
+    this.contexts = contexts;
+    maxPieces = contexts.options.connection.maxPieces();
+    ending = new Ending(this, contexts);
+    link = new Link(this, contexts, context, () -> ended(gone));
+    setup = new Setup(contexts, link, request);
   }
 
   /**
@@ -61,7 +64,7 @@ public final class Peer implements AutoCloseable {
 
   /** Takes all messages from shared receives. Call it before connecting or accepting. */
   public void receiveFrom(SharedReceives receives) {
-    receives.checkOwner(lanes);
+    receives.checkOwner(contexts);
     setup.share(receives);
   }
 
@@ -73,7 +76,7 @@ public final class Peer implements AutoCloseable {
 
   /** Waits for the next message, for at most the transport's timeout, and returns the data. */
   public <D extends Data> D receive(D into) throws InterruptedException {
-    return receive(into, lanes.timeout());
+    return receive(into, contexts.timeout());
   }
 
   /** Waits for the next message, and returns the data. */
@@ -94,7 +97,7 @@ public final class Peer implements AutoCloseable {
 
   /** Sends a message, and returns it once it can be changed. */
   public <D extends Data> D send(D message) throws InterruptedException {
-    return Waiter.block(this, Op.SEND, message, null, lanes.timeout());
+    return Waiter.block(this, Op.SEND, message, null, contexts.timeout());
   }
 
   /** Starts to send a message. */
@@ -110,7 +113,7 @@ public final class Peer implements AutoCloseable {
 
   /** Fetches the data's length from the start of a location, and returns the data. */
   public <D extends Data> D read(D into, RemoteBuffer from) throws InterruptedException {
-    return Waiter.block(this, Op.READ, into, Objects.requireNonNull(from), lanes.timeout());
+    return Waiter.block(this, Op.READ, into, Objects.requireNonNull(from), contexts.timeout());
   }
 
   /** Starts to fetch the data's length from the start of a location. */
@@ -126,7 +129,7 @@ public final class Peer implements AutoCloseable {
 
   /** Writes to the start of a location, and returns the data once it can be changed. */
   public <D extends Data> D write(D data, RemoteBuffer to) throws InterruptedException {
-    return Waiter.block(this, Op.WRITE, data, Objects.requireNonNull(to), lanes.timeout());
+    return Waiter.block(this, Op.WRITE, data, Objects.requireNonNull(to), contexts.timeout());
   }
 
   /** Starts to write to the start of a location. */
@@ -135,13 +138,13 @@ public final class Peer implements AutoCloseable {
   }
 
   /**
-   * Returns where this peer finds a buffer's contents, to read or write them as the buffer's {@code
-   * Access} allows. The key opens all the memory that was allocated or registered with it.
+   * Lends a buffer to this peer, to read or write as the buffer's {@code Access} allows, and
+   * returns where its contents are. The key opens this buffer or slice alone, to this peer alone,
+   * until the buffer is closed or goes back to its pool.
    */
   public RemoteBuffer locate(Buffer buffer) {
     Checks.buffer(this, buffer);
-    RemoteRegion region = buffer.backing.on(lane()).remote();
-    return new RemoteBuffer(region.address() + buffer.offset, region.key(), buffer.length());
+    return contexts.grants.open(buffer, setup.binding());
   }
 
   /** Adds a callback for the end, after every operation's. If that is past, it runs at once. */
@@ -161,7 +164,7 @@ public final class Peer implements AutoCloseable {
 
   /** Returns the name of the device that the connection is on. */
   public String device() {
-    return lane().device().name();
+    return context().device().name();
   }
 
   /** Returns this end's address. */
@@ -183,10 +186,13 @@ public final class Peer implements AutoCloseable {
    * Lets the sends, reads and writes that have been accepted finish, for at most the transport's
    * timeout, and disconnects. It returns after the disconnect callbacks, or at once if a callback
    * calls it. A client that was not yet accepted is rejected.
+   *
+   * @throws RdmaException if its {@link Messenger} accepted messages that were not delivered
    */
   @Override
   public void close() {
-    Ending.close(List.of(this), lanes.timeout());
+    Ending.close(List.of(this), contexts.timeout());
+    Ending.checkDelivered(List.of(this));
   }
 
   @Override
@@ -215,8 +221,8 @@ public final class Peer implements AutoCloseable {
         (OnError<Data>) Objects.requireNonNull(onError));
   }
 
-  private Lane lane() {
-    return link.lane().orElseThrow(Peer::notConnected);
+  private DeviceContext context() {
+    return link.context().orElseThrow(Peer::notConnected);
   }
 
   private void ended(Consumer<Peer> gone) {

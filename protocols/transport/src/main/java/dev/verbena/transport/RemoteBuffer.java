@@ -12,7 +12,7 @@ import java.util.Objects;
  * <p>Its byte form is mooshika's: address (8), key (4) and size (4), in the host's byte order.
  *
  * @param address the remote address of the first byte
- * @param key what opens the memory, on the device of the peer that it was made for
+ * @param key what opens the memory, to the peer that it was made for
  * @param size the size in bytes
  */
 public record RemoteBuffer(long address, int key, long size) {

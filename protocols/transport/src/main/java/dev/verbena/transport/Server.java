@@ -5,7 +5,8 @@ import dev.verbena.core.Device;
 import dev.verbena.core.Listener;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
-import java.lang.System.Logger.Level;
+import dev.verbena.runtime.Log;
+import dev.verbena.runtime.Threads;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
@@ -53,28 +54,28 @@ public final class Server implements AutoCloseable {
     transport.forget(this);
   }
 
-  void start(Lanes lanes) {
+  void start(DeviceContexts contexts) {
     listeners.forEach(
         (device, listener) -> {
-          Lane lane = lanes.of(device);
-          Thread.ofVirtual().name("verbena-server").start(() -> take(lane, listener));
+          DeviceContext context = contexts.of(device);
+          Threads.startVirtual("verbena-server", () -> take(context, listener));
         });
   }
 
-  private void take(Lane lane, Listener listener) {
+  private void take(DeviceContext context, Listener listener) {
     try {
       while (true) {
-        listener.await(A_LONG_TIME).ifPresent(request -> admit(lane, request));
+        listener.await(A_LONG_TIME).ifPresent(request -> admit(context, request));
       }
     } catch (RdmaException | InterruptedException e) {
       log("The server at " + address() + " has stopped", e);
     }
   }
 
-  private void admit(Lane lane, ConnectionRequest request) {
+  private void admit(DeviceContext context, ConnectionRequest request) {
     try {
-      Peer client = transport.newPeer(lane, request);
-      Thread.ofVirtual().name("verbena-client").start(() -> serve(client));
+      Peer client = transport.newPeer(context, request);
+      Threads.startVirtual("verbena-client", () -> serve(client));
     } catch (RdmaException e) {
       request.close();
       log("Turned away " + request.remoteAddress(), e);
@@ -89,13 +90,17 @@ public final class Server implements AutoCloseable {
       }
     } catch (Throwable thrown) {
       log("The handler threw, for the " + client, thrown);
-      client.close();
+      Ending.close(List.of(client), client.contexts.timeout());
     }
   }
 
   private static void log(String what, Throwable thrown) {
     // A blocking handler learns from this exception that its client has left.
     boolean usual = thrown instanceof RdmaException known && known.reason() == Reason.CLOSED;
-    Errors.LOG.log(usual ? Level.DEBUG : Level.WARNING, what, thrown);
+    if (usual) {
+      Log.debug(what, thrown);
+    } else {
+      Log.warning(what, thrown);
+    }
   }
 }

@@ -1,7 +1,6 @@
 package dev.verbena.transport;
 
 import dev.verbena.core.Connection;
-import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.ConnectionRequest;
 import java.net.InetSocketAddress;
 import java.util.Optional;
@@ -9,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes a peer from new to connected, as a client or for a server. */
 final class Setup {
-  private final Lanes lanes;
+  private final DeviceContexts contexts;
   private final Link link;
   private final @Nullable ConnectionRequest request;
   private volatile @Nullable InetSocketAddress remote;
@@ -17,8 +16,12 @@ final class Setup {
   private volatile @Nullable Messenger messenger;
   private volatile boolean begun;
 
-  Setup(Lanes lanes, Link link, @Nullable ConnectionRequest request) {
-    this.lanes = lanes;
+  // Guarded by this.
+  private @Nullable QueuePairBinding binding;
+  private boolean abandoned;
+
+  Setup(DeviceContexts contexts, Link link, @Nullable ConnectionRequest request) {
+    this.contexts = contexts;
     this.link = link;
     this.request = request;
     remote = request == null ? null : request.remoteAddress();
@@ -69,10 +72,11 @@ final class Setup {
     finish(
         () ->
             greeted(
-                lanes
+                contexts
                     .devices
                     .connect(
-                        address, device -> attempt(lanes.of(device), to -> to.connect(address)))
+                        address,
+                        device -> attempt(open(contexts.of(device)), to -> to.connect(address)))
                     .privateData()));
   }
 
@@ -85,14 +89,27 @@ final class Setup {
     finish(
         () -> {
           greeted(asking.privateData());
-          attempt(link.lane().orElseThrow(), connection -> connection.accept(asking));
+          attempt(binding(), connection -> connection.accept(asking));
         });
   }
 
+  /** Returns the connection. A server's is made now if need be, so that it can be given keys. */
+  synchronized QueuePairBinding binding() {
+    if (binding == null && request == null) {
+      throw new IllegalStateException("The peer has not been connected");
+    }
+    return binding != null ? binding : open(link.context().orElseThrow());
+  }
+
   /** Turns away a client that was never accepted. */
-  void abandon() {
+  synchronized void abandon() {
+    abandoned = true;
     if (request != null) {
       request.close();
+    }
+    if (binding != null) {
+      binding.close();
+      contexts.grants.endAll(binding.connection());
     }
   }
 
@@ -105,7 +122,7 @@ final class Setup {
   }
 
   private synchronized void begin() {
-    Poller.checkMayBlock();
+    TransportPoller.checkMayBlock();
     if (begun) {
       throw new IllegalStateException("A peer connects once; make a new one");
     }
@@ -115,7 +132,7 @@ final class Setup {
   private void finish(Handshake handshake) throws InterruptedException {
     try {
       handshake.run();
-      lanes.poller.call(this::established, lanes.timeout());
+      contexts.poller.call(this::established, contexts.timeout());
     } catch (RuntimeException e) {
       link.abort(Errors.wrap(e));
       throw e;
@@ -140,33 +157,37 @@ final class Setup {
     }
   }
 
-  private Connection attempt(Lane lane, Step step) throws InterruptedException {
-    ConnectionOptions options = lane.connections();
+  private synchronized QueuePairBinding open(DeviceContext context) {
+    if (abandoned) {
+      throw Errors.here(link.whyEnded());
+    }
     Messenger manager = messenger;
-    if (manager != null) {
-      options = options.privateData(manager.greeting());
-    }
-    SharedReceives pooled = shared;
-    SharedReceives.OnDevice receives = pooled == null ? null : pooled.on(lane);
-    if (receives != null) {
-      options = options.sharedReceives(receives.queue());
-    }
-    Connection connection = lane.device().newConnection(options);
+    binding =
+        QueuePairBinding.open(context, manager == null ? new byte[0] : manager.greeting(), shared);
+    return binding;
+  }
+
+  private Connection attempt(QueuePairBinding on, Step step) throws InterruptedException {
     try {
-      lanes.poller.call(() -> link.attach(lane, connection, receives), lanes.timeout());
-      step.run(connection);
-      return connection;
+      contexts.poller.call(() -> link.attach(on), contexts.timeout());
+      step.run(on.connection());
+      return on.connection();
     } catch (RuntimeException | InterruptedException e) {
-      connection.close();
+      on.close();
       throw e;
     }
   }
 
   private void checkUnused(String what) {
     OpQueue receives = link.queue(Op.RECEIVE);
-    if (begun || shared != null || messenger != null || receives.handedOver + receives.size() > 0) {
+    if (begun
+        || binding != null
+        || shared != null
+        || messenger != null
+        || receives.handedOver + receives.size() > 0) {
       throw new IllegalStateException(
-          "Only a peer that is not yet connected, and has no other receives, can have " + what);
+          "Only a peer that is not yet connected, and has no other receives and no locations, can have "
+              + what);
     }
   }
 }

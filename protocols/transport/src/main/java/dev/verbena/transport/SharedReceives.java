@@ -18,20 +18,21 @@ public final class SharedReceives implements AutoCloseable {
   /** The room that a completion queue keeps for shared receives. */
   static final int MOST = 1 << 16;
 
-  private final Lanes lanes;
+  private final DeviceContexts contexts;
   private final int count;
   private final long size;
   private final OnSuccess<? super Buffer> onMessage;
-  private final Map<Lane, OnDevice> devices = new HashMap<>();
+  private final Map<DeviceContext, OnDevice> devices = new HashMap<>();
   private volatile boolean closed;
 
-  SharedReceives(Lanes lanes, int count, long size, OnSuccess<? super Buffer> onMessage) {
+  SharedReceives(
+      DeviceContexts contexts, int count, long size, OnSuccess<? super Buffer> onMessage) {
     if (count < 1 || count > MOST || size < 1) {
       throw new IllegalArgumentException(
           "There must be 1 to %d receives of at least a byte, not %d of %d"
               .formatted(MOST, count, size));
     }
-    this.lanes = lanes;
+    this.contexts = contexts;
     this.count = count;
     this.size = size;
     this.onMessage = Objects.requireNonNull(onMessage);
@@ -47,30 +48,30 @@ public final class SharedReceives implements AutoCloseable {
     }
   }
 
-  void checkOwner(Lanes owner) {
-    if (owner != lanes) {
+  void checkOwner(DeviceContexts owner) {
+    if (owner != contexts) {
       throw new IllegalArgumentException("The receives belong to another transport than the peer");
     }
   }
 
-  synchronized OnDevice on(Lane lane) {
+  synchronized OnDevice on(DeviceContext context) {
     if (closed) {
       throw Errors.closed("set of shared receives");
     }
-    return devices.computeIfAbsent(lane, OnDevice::new);
+    return devices.computeIfAbsent(context, OnDevice::new);
   }
 
   /** One device's shared queue. Once it is in use, only the polling thread posts to it. */
   final class OnDevice {
-    private final Lane lane;
+    private final DeviceContext context;
     private final SharedReceiveQueue queue;
     private final BufferPool pool;
     private final Slot[] slots = new Slot[count];
 
-    private OnDevice(Lane lane) {
-      this.lane = lane;
-      queue = lane.domain().newSharedReceiveQueue(count, 1);
-      pool = new BufferPool(lanes, count, size);
+    private OnDevice(DeviceContext context) {
+      this.context = context;
+      queue = context.domain.domain.newSharedReceiveQueue(count, 1);
+      pool = new BufferPool(contexts, count, size);
       Arrays.setAll(slots, Slot::new);
       Arrays.stream(slots).forEach(Slot::post);
     }
@@ -109,17 +110,17 @@ public final class SharedReceives implements AutoCloseable {
         try {
           onMessage.succeeded(Objects.requireNonNull(from), buffer);
         } finally {
-          if (Thread.currentThread() == lanes.poller) {
+          if (contexts.poller.shared.isRunner()) {
             post();
           } else {
-            lanes.poller.execute(repost);
+            contexts.poller.execute(repost);
           }
         }
       }
 
       void post() {
         try {
-          queue.receive(id, buffer.backing.on(lane), buffer.offset, size);
+          queue.receive(id, buffer.backing.on(context.domain), buffer.offset, size);
         } catch (RdmaException e) {
           if (!closed) {
             throw e;

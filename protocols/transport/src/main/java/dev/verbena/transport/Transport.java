@@ -6,6 +6,8 @@ import dev.verbena.core.DeviceOptions;
 import dev.verbena.core.Devices;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
+import dev.verbena.runtime.ExitTasks;
+import dev.verbena.runtime.Threads;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -28,14 +30,15 @@ import org.jspecify.annotations.Nullable;
  * <p>An open transport keeps the JVM alive. Closing it closes everything made from it.
  */
 public final class Transport implements AutoCloseable {
-  private final Lanes lanes;
+  private final DeviceContexts contexts;
   private final Set<Server> servers = new HashSet<>();
   private final Set<Peer> peers = new HashSet<>();
+  private final Runnable atExit = this::deliverAtExit;
   private int connections;
   private boolean closed;
 
-  private Transport(Lanes lanes) {
-    this.lanes = lanes;
+  private Transport(DeviceContexts contexts) {
+    this.contexts = contexts;
   }
 
   /** Opens a transport that picks devices by address: shared memory, a card, else iWARP. */
@@ -53,9 +56,12 @@ public final class Transport implements AutoCloseable {
    * a device for other uses, lend it with {@link Devices#of}.
    */
   public static Transport open(Devices devices, TransportOptions options) {
-    Lanes lanes = new Lanes(Objects.requireNonNull(devices), Objects.requireNonNull(options));
-    lanes.poller.start();
-    return new Transport(lanes);
+    DeviceContexts contexts =
+        new DeviceContexts(Objects.requireNonNull(devices), Objects.requireNonNull(options));
+    contexts.poller.start();
+    Transport transport = new Transport(contexts);
+    ExitTasks.add(transport.atExit);
+    return transport;
   }
 
   /** Listens on a local address, or on all with the wildcard. Port 0 picks a free port. */
@@ -63,10 +69,10 @@ public final class Transport implements AutoCloseable {
     Objects.requireNonNull(handler);
     checkOpen();
     Server server =
-        new Server(this, lanes.devices.listen(address, lanes.options.listening), handler);
+        new Server(this, contexts.devices.listen(address, contexts.options.listening), handler);
     servers.add(server);
     try {
-      server.start(lanes);
+      server.start(contexts);
     } catch (RuntimeException e) {
       server.close();
       throw e;
@@ -81,7 +87,7 @@ public final class Transport implements AutoCloseable {
 
   /** Makes a peer and {@linkplain Peer#connect connects} it. */
   public Peer connect(InetSocketAddress address) throws InterruptedException {
-    Poller.checkMayBlock();
+    TransportPoller.checkMayBlock();
     Peer peer = newPeer();
     peer.connect(address);
     return peer;
@@ -89,12 +95,12 @@ public final class Transport implements AutoCloseable {
 
   /** Allocates a zeroed buffer. Peers can do to it only what the access allows. */
   public Buffer allocate(long size, Access... access) {
-    return Memory.allocate(lanes, size, access).whole();
+    return Memory.allocate(contexts, size, access).whole();
   }
 
   /** Makes a buffer of native memory, such as a mapped file, whose arena is not confined. */
   public Buffer register(MemorySegment memory, Access... access) {
-    return Memory.register(lanes, memory, access).whole();
+    return Memory.register(contexts, memory, access).whole();
   }
 
   /** Makes a buffer of a direct or mapped one, from its position to its limit. */
@@ -104,7 +110,7 @@ public final class Transport implements AutoCloseable {
 
   /** Allocates a pool of buffers. */
   public BufferPool newPool(int count, long size, Access... access) {
-    return new BufferPool(lanes, count, size, access);
+    return new BufferPool(contexts, count, size, access);
   }
 
   /**
@@ -113,17 +119,20 @@ public final class Transport implements AutoCloseable {
    */
   public SharedReceives newSharedReceives(
       int count, long size, OnSuccess<? super Buffer> onMessage) {
-    return new SharedReceives(lanes, count, size, onMessage);
+    return new SharedReceives(contexts, count, size, onMessage);
   }
 
   /**
    * Stops the servers, {@linkplain Peer#close closes} the peers, and frees the buffers. If a
    * callback calls it, it returns at once and this goes on.
+   *
+   * @throws RdmaException once all is closed, if a {@link Messenger} accepted messages that were
+   *     not delivered
    */
   @Override
   public void close() {
     if (Callbacks.areRunningHere()) {
-      Thread.ofVirtual().name("verbena-close").start(this::close);
+      Threads.startVirtual("verbena-close", this::close);
       return;
     }
     List<Server> listening;
@@ -134,20 +143,22 @@ public final class Transport implements AutoCloseable {
       connected = List.copyOf(peers);
     }
     listening.forEach(Server::close);
-    Ending.close(connected, lanes.timeout());
-    lanes.poller.finish(lanes.timeout());
-    lanes.close();
+    Ending.close(connected, contexts.timeout());
+    contexts.poller.finish(contexts.timeout());
+    contexts.close();
+    ExitTasks.remove(atExit);
+    Ending.checkDelivered(connected);
   }
 
-  synchronized Peer newPeer(@Nullable Lane lane, @Nullable ConnectionRequest request) {
+  synchronized Peer newPeer(@Nullable DeviceContext context, @Nullable ConnectionRequest request) {
     checkOpen();
-    if (connections >= lanes.options.maxPeers) {
+    if (connections >= contexts.options.maxPeers) {
       throw new RdmaException(
           Reason.LIMIT_EXCEEDED,
           "The transport has " + connections + " peers already",
           "Close some, or raise TransportOptions.maxPeers.");
     }
-    Peer peer = new Peer(lanes, lane, request, this::retire);
+    Peer peer = new Peer(contexts, context, request, this::retire);
     connections++;
     peers.add(peer);
     return peer;
@@ -166,6 +177,22 @@ public final class Transport implements AutoCloseable {
 
   private synchronized void forget(Peer peer) {
     peers.remove(peer);
+  }
+
+  /** It closes nothing, since other shutdown hooks may be using the transport. */
+  private void deliverAtExit() {
+    List<Peer> connected;
+    synchronized (this) {
+      connected = List.copyOf(peers);
+    }
+    Deadline deadline = new Deadline(contexts.timeout());
+    for (Peer peer : connected) {
+      Messenger messenger = peer.setup.messenger();
+      if (messenger != null) {
+        messenger.awaitDelivery(deadline);
+      }
+    }
+    Ending.checkDelivered(connected);
   }
 
   private void checkOpen() {

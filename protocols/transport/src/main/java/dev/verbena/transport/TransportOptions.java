@@ -2,7 +2,7 @@ package dev.verbena.transport;
 
 import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.ListenOptions;
-import dev.verbena.core.support.Spin;
+import dev.verbena.runtime.SpinPolicy;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -21,7 +21,7 @@ public final class TransportOptions {
               .maxPieces(4)
               .timeout(Duration.ofSeconds(30)),
           null,
-          Spin.PAYS ? Duration.ofNanos(500_000) : Duration.ZERO,
+          Duration.ofNanos(SpinPolicy.DEFAULT_NS),
           1024,
           ListenOptions.defaults());
 
@@ -88,7 +88,7 @@ public final class TransportOptions {
         connection, Objects.requireNonNull(pool), spin, maxPeers, listening);
   }
 
-  /** Sets how long the polling thread looks for more before it sleeps. The default is 0.5 ms. */
+  /** Sets how long a thread polls before it sleeps, while that pays. The default is 25 µs. */
   public TransportOptions spin(Duration time) {
     if (time.isNegative()) {
       throw new IllegalArgumentException("spin must not be negative, but is " + time);

@@ -1,29 +1,23 @@
 package dev.verbena.transport;
 
 import dev.verbena.core.RdmaException;
+import dev.verbena.runtime.SharedPoller;
+import dev.verbena.runtime.Signal;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** The future and the blocking forms of an operation, as a pair of callbacks. */
-class Waiter<D extends Data> implements OnSuccess<D>, OnError<D> {
+/** The future and the blocking forms of an operation, each as a pair of callbacks. */
+final class Waiter {
   private static final long FIRST_PAUSE_NS = 20_000;
   private static final long LONGEST_PAUSE_NS = 5_000_000;
 
-  /** A blocked thread is woken at once, as it may be the worker that callbacks are waiting for. */
-  private static final class Blocked extends Waiter<Data> implements Callbacks.Direct {}
-
-  final CompletableFuture<D> future = new CompletableFuture<>();
+  private Waiter() {}
 
   static <D extends Data> CompletableFuture<D> async(
       Peer peer, int kind, D data, @Nullable RemoteBuffer remote) {
-    Waiter<D> waiter = new Waiter<>();
+    Promise<D> waiter = new Promise<>();
     try {
       if (!peer.post(kind, data, remote, waiter, waiter)) {
         throw Errors.queueFull(peer.name(), kind == Op.RECEIVE ? "receiveDepth" : "sendDepth");
@@ -39,6 +33,7 @@ class Waiter<D extends Data> implements OnSuccess<D>, OnError<D> {
       throws InterruptedException {
     Deadline deadline = new Deadline(timeout);
     Blocked waiter = new Blocked();
+    SharedPoller poller = peer.contexts.poller.shared;
     // Waiting for room by pauses keeps any thought of waiters out of the callback path.
     for (long pauseNs = FIRST_PAUSE_NS; ; pauseNs = Math.min(2 * pauseNs, LONGEST_PAUSE_NS)) {
       if (Thread.interrupted()) {
@@ -48,14 +43,15 @@ class Waiter<D extends Data> implements OnSuccess<D>, OnError<D> {
       } else if (deadline.leftNs() <= 0) {
         throw late(peer, "Waiting for room in the queue", timeout);
       }
-      LockSupport.parkNanos(pauseNs);
+      poller.await(waiter.done, waiter, pauseNs);
     }
     try {
-      waiter.future.get(deadline.leftNs(), TimeUnit.NANOSECONDS);
-      return data;
-    } catch (ExecutionException e) {
-      throw Errors.here(Errors.wrap(Objects.requireNonNullElse(e.getCause(), e)));
-    } catch (TimeoutException _) {
+      if (poller.await(waiter.done, waiter, deadline.leftNs())) {
+        if (waiter.failure != null) {
+          throw Errors.here(waiter.failure);
+        }
+        return data;
+      }
       RdmaException late =
           late(peer, kind == Op.RECEIVE ? "Waiting for a message" : "An operation", timeout);
       if (waiter.finishedAllTheSame(peer, late)) {
@@ -71,28 +67,58 @@ class Waiter<D extends Data> implements OnSuccess<D>, OnError<D> {
     }
   }
 
-  @Override
-  public final void succeeded(Peer peer, D data) {
-    future.complete(data);
-  }
-
-  @Override
-  public final void failed(Peer peer, D data, RdmaException failure) {
-    future.completeExceptionally(failure);
-  }
-
-  /** Takes the data back from the device, which only ending the connection does. */
-  final boolean finishedAllTheSame(Peer peer, @Nullable RdmaException cause) {
-    peer.link.abort(cause);
-    // Not for the operation's own failure, which may be queued behind the worker that waits here.
-    Ending.awaitUninterruptibly(peer.link.drained, new Deadline(peer.lanes.timeout()), () -> {});
-    return future.state() == Future.State.SUCCESS;
-  }
-
   private static RdmaException late(Peer peer, String what, Duration timeout) {
     return Errors.timedOut(
         what + " on the connection with " + peer.name(),
         timeout,
         "Check that the peer receives and answers, or raise the timeout.");
+  }
+
+  private static final class Promise<D extends Data> implements OnSuccess<D>, OnError<D> {
+    final CompletableFuture<D> future = new CompletableFuture<>();
+
+    @Override
+    public void succeeded(Peer peer, D data) {
+      future.complete(data);
+    }
+
+    @Override
+    public void failed(Peer peer, D data, RdmaException failure) {
+      future.completeExceptionally(failure);
+    }
+  }
+
+  /** A blocked thread is woken at once, as it may be the worker that callbacks are waiting for. */
+  private static final class Blocked
+      implements OnSuccess<Data>, OnError<Data>, Callbacks.Direct, BooleanSupplier {
+    final Signal done = new Signal();
+    @Nullable RdmaException failure;
+    private volatile boolean finished;
+
+    @Override
+    public void succeeded(Peer peer, Data data) {
+      finished = true;
+      done.signalAll();
+    }
+
+    @Override
+    public void failed(Peer peer, Data data, RdmaException cause) {
+      failure = cause;
+      succeeded(peer, data);
+    }
+
+    @Override
+    public boolean getAsBoolean() {
+      return finished;
+    }
+
+    /** Takes the data back from the device, which only ending the connection does. */
+    boolean finishedAllTheSame(Peer peer, @Nullable RdmaException cause) {
+      peer.link.abort(cause);
+      // Not for the operation's own failure, which may be queued behind the worker that waits here.
+      Ending.awaitUninterruptibly(
+          peer.link.drained, new Deadline(peer.contexts.timeout()), () -> {});
+      return finished && failure == null;
+    }
   }
 }

@@ -3,6 +3,7 @@ package dev.verbena.harness;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.spi.AbstractConnectionRequest;
 import dev.verbena.core.spi.ConnectionSetup;
+import dev.verbena.soft.DeviceSleeper;
 import dev.verbena.soft.SoftConnection;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -56,7 +57,7 @@ public final class ManualConnection extends SoftConnection {
   }
 
   @Override
-  protected boolean watch() {
+  protected boolean watch(@Nullable DeviceSleeper sleeper) {
     return true;
   }
 

@@ -7,7 +7,7 @@ import dev.verbena.core.ListenOptions;
 import dev.verbena.core.spi.AbstractConnection;
 import dev.verbena.core.spi.AbstractListener;
 import dev.verbena.core.spi.ConnectionSetup;
-import dev.verbena.soft.Poller;
+import dev.verbena.runtime.Poller;
 import dev.verbena.soft.SoftDevice;
 import java.net.InetSocketAddress;
 import java.util.concurrent.Semaphore;
@@ -47,10 +47,9 @@ public final class ManualDevice extends SoftDevice {
     private final Semaphore rung = new Semaphore(0);
 
     @Override
-    public void await(int timeoutMs) {
+    public void await(long timeoutNs) {
       try {
-        if (rung.tryAcquire(
-            timeoutMs == FOREVER ? Long.MAX_VALUE : timeoutMs, TimeUnit.MILLISECONDS)) {
+        if (rung.tryAcquire(timeoutNs, TimeUnit.NANOSECONDS)) {
           rung.drainPermits();
         }
       } catch (InterruptedException e) {

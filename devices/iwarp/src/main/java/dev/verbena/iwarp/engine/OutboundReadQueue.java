@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import dev.verbena.core.Operation;
 import dev.verbena.core.Status;
 import dev.verbena.core.spi.Pieces;
-import dev.verbena.soft.Rings;
+import dev.verbena.runtime.Rings;
 import dev.verbena.soft.SendQueue;
 import dev.verbena.soft.SendSlot;
 import dev.verbena.soft.Transfers;

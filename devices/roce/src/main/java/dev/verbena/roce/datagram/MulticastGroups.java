@@ -9,10 +9,10 @@ import dev.verbena.linux.Epoll;
 import dev.verbena.linux.Errno;
 import dev.verbena.linux.Multicast;
 import dev.verbena.linux.UdpSocket;
+import dev.verbena.linux.Watchlist;
 import dev.verbena.roce.port.PacketReader;
 import dev.verbena.roce.port.Port;
 import dev.verbena.roce.port.Ports;
-import dev.verbena.roce.port.Sockets;
 import dev.verbena.roce.wire.Packet;
 import dev.verbena.roce.wire.UdpAddress;
 import dev.verbena.soft.ReceiveSlot;
@@ -37,7 +37,7 @@ final class MulticastGroups {
   private final UdpAddress self;
   private final boolean hearsItself;
   private final Ports ports;
-  private final Sockets sockets;
+  private final Watchlist sockets;
   private final Runnable onReadable;
   private final PacketReader reader = new PacketReader();
   private final Deque<Subscription> ready = new ArrayDeque<>();
@@ -59,7 +59,7 @@ final class MulticastGroups {
       DatagramReceiver delivery,
       UdpAddress self,
       Ports ports,
-      Sockets sockets,
+      Watchlist sockets,
       Runnable onReadable) {
     this.endpoint = endpoint;
     this.delivery = delivery;

@@ -7,6 +7,7 @@ import dev.verbena.core.spi.Failures;
 import dev.verbena.core.spi.Path;
 import dev.verbena.linux.Errno;
 import dev.verbena.linux.Multicast;
+import dev.verbena.linux.Watchlist;
 import dev.verbena.roce.datagram.MulticastGroups.Subscription;
 import dev.verbena.roce.datagram.SidrMessages.Service;
 import dev.verbena.roce.port.Endpoint;
@@ -14,7 +15,6 @@ import dev.verbena.roce.port.Port;
 import dev.verbena.roce.port.Ports;
 import dev.verbena.roce.port.Routes;
 import dev.verbena.roce.port.Settings;
-import dev.verbena.roce.port.Sockets;
 import dev.verbena.roce.wire.Packet;
 import dev.verbena.roce.wire.UdpAddress;
 import dev.verbena.soft.LocalAddresses;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** The roce device's unreliable datagram queue pair. */
 public final class RoceDatagramEndpoint extends SoftDatagramEndpoint {
   private final Ports ports;
-  private final Sockets sockets;
+  private final Watchlist sockets;
   private final int udpPort;
   private final int maxMessage;
   private final PortBinding dataPort;
@@ -42,7 +42,7 @@ public final class RoceDatagramEndpoint extends SoftDatagramEndpoint {
   private boolean polled;
 
   private RoceDatagramEndpoint(
-      DatagramSetup setup, Ports ports, Sockets sockets, Settings settings) {
+      DatagramSetup setup, Ports ports, Watchlist sockets, Settings settings) {
     super(setup);
     this.ports = ports;
     this.sockets = sockets;
@@ -58,7 +58,7 @@ public final class RoceDatagramEndpoint extends SoftDatagramEndpoint {
 
   /** Makes an endpoint that is ready to send and receive. */
   public static RoceDatagramEndpoint open(
-      DatagramSetup setup, Ports ports, Sockets sockets, Settings settings) {
+      DatagramSetup setup, Ports ports, Watchlist sockets, Settings settings) {
     RoceDatagramEndpoint endpoint = new RoceDatagramEndpoint(setup, ports, sockets, settings);
     endpoint.start();
     return endpoint;

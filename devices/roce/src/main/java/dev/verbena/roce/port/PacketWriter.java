@@ -6,7 +6,7 @@ import dev.verbena.linux.UdpSocket;
 import dev.verbena.roce.wire.InvariantCrc;
 import dev.verbena.roce.wire.Packet;
 import dev.verbena.roce.wire.UdpAddress;
-import dev.verbena.soft.Backoff;
+import dev.verbena.runtime.Backoff;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**

@@ -6,7 +6,7 @@ import dev.verbena.linux.UdpSocket;
 import dev.verbena.roce.wire.Mad;
 import dev.verbena.roce.wire.Packet;
 import dev.verbena.roce.wire.UdpAddress;
-import dev.verbena.soft.Backoff;
+import dev.verbena.runtime.Backoff;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -1,19 +1,21 @@
 package dev.verbena.roce.port;
 
+import dev.verbena.linux.Watchlist;
+
 /**
  * One device's use of a port. The device's progress thread sleeps on the socket, except while one
  * of its queue pairs is being polled: that poll reads for all of them.
  */
 public final class PortLease {
   private final Port port;
-  private final Sockets sockets;
+  private final Watchlist sockets;
   private final long droppedBefore;
   private final Runnable onReadable = this::onReadable;
   private int polled;
   private boolean watched;
   private boolean released;
 
-  PortLease(Port port, Sockets sockets) {
+  PortLease(Port port, Watchlist sockets) {
     this.port = port;
     this.sockets = sockets;
     droppedBefore = port.dropped();

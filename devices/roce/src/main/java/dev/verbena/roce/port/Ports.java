@@ -1,6 +1,7 @@
 package dev.verbena.roce.port;
 
 import dev.verbena.core.RdmaException;
+import dev.verbena.linux.Watchlist;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
@@ -15,7 +16,7 @@ public final class Ports {
   /** Where the range of ports that are free for anyone starts (RFC 6335). */
   public static final int FIRST_PRIVATE_PORT = 49_152;
 
-  private final Sockets sockets;
+  private final Watchlist sockets;
   private final Settings settings;
   private final Map<InetAddress, PortLease> standard = new HashMap<>();
   private final Map<InetAddress, PortLease> spare = new HashMap<>();
@@ -24,7 +25,7 @@ public final class Ports {
   private final List<PortLease> all = new CopyOnWriteArrayList<>();
   private final AtomicLong droppedElsewhere = new AtomicLong();
 
-  public Ports(Sockets sockets, Settings settings) {
+  public Ports(Watchlist sockets, Settings settings) {
     this.sockets = sockets;
     this.settings = settings;
   }

@@ -20,6 +20,8 @@ import dev.verbena.dat.ProviderEntry;
 import dev.verbena.dat.ServicePoint;
 import dev.verbena.dat.SharedReceiveQueue;
 import dev.verbena.dat.ThreadSafety;
+import dev.verbena.runtime.Timer;
+import dev.verbena.runtime.Workers;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
@@ -43,7 +45,7 @@ public final class AdapterImpl extends Node implements InterfaceAdapter {
 
   private final ProviderEntry entry;
   private final DispatcherImpl async;
-  private @Nullable Thread watcher;
+  private volatile @Nullable Timer watcher;
 
   private AdapterImpl(ProviderEntry entry, Rails rails) {
     super(Kind.ADAPTER, new Object());
@@ -70,8 +72,7 @@ public final class AdapterImpl extends Node implements InterfaceAdapter {
       adapter.drain(events);
     }
     if (adapter.rails.all().size() > 1) {
-      adapter.watcher =
-          Thread.ofPlatform().name("verbena-dat-failover").daemon().start(adapter::watch);
+      adapter.watch();
     }
     return adapter;
   }
@@ -159,7 +160,7 @@ public final class AdapterImpl extends Node implements InterfaceAdapter {
   @Override
   void release() {
     if (watcher != null) {
-      watcher.interrupt();
+      watcher.cancel();
     }
     async.destroy();
     rails.close();
@@ -184,13 +185,18 @@ public final class AdapterImpl extends Node implements InterfaceAdapter {
   }
 
   private void watch() {
-    try {
-      while (!isClosed()) {
-        Thread.sleep(LOOK_INTERVAL);
-        lookAtInterfaces();
-      }
-    } catch (InterruptedException _) {
-      // The adapter has closed.
+    if (!isClosed()) {
+      watcher =
+          Workers.shared()
+              .schedule(
+                  LOOK_INTERVAL,
+                  () -> {
+                    try {
+                      lookAtInterfaces();
+                    } finally {
+                      watch();
+                    }
+                  });
     }
   }
 

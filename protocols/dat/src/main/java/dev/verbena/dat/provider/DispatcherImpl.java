@@ -2,7 +2,6 @@ package dev.verbena.dat.provider;
 
 import dev.verbena.core.CompletionQueue;
 import dev.verbena.core.Device;
-import dev.verbena.core.support.Spin;
 import dev.verbena.dat.DatEvent;
 import dev.verbena.dat.DatException;
 import dev.verbena.dat.DatException.Subtype;
@@ -10,13 +9,16 @@ import dev.verbena.dat.EventDispatcher;
 import dev.verbena.dat.EventNumber;
 import dev.verbena.dat.EventStream;
 import dev.verbena.dat.NotificationObject;
+import dev.verbena.runtime.Backoff;
+import dev.verbena.runtime.Signal;
+import dev.verbena.runtime.SpinPolicy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,15 +41,17 @@ final class DispatcherImpl extends Node implements EventDispatcher {
   private final Set<EventStream> streams;
   private final Completions completions = new Completions(this::wake);
   private final EventOrder events = new EventOrder(completions);
-  private final Spin spin = new Spin();
+  private final SpinPolicy spin = new SpinPolicy();
+  private final Signal changed = new Signal();
   private final AtomicBoolean taken = new AtomicBoolean();
   private volatile int length;
   private volatile boolean enabled = true;
   private volatile boolean waitable = true;
   private volatile boolean solicitedOnly;
   private volatile boolean woken;
-  private volatile @Nullable Thread sleeper;
+  private volatile boolean sleeping;
   private volatile @Nullable NotifierImpl notifier;
+  private final BooleanSupplier isWoken = () -> woken;
 
   DispatcherImpl(AdapterImpl adapter, int length, Set<EventStream> streams) {
     super(Kind.DISPATCHER, adapter.lock);
@@ -78,7 +82,7 @@ final class DispatcherImpl extends Node implements EventDispatcher {
     enter();
     try {
       checkWaitable();
-      if (sleeper != null) {
+      if (sleeping) {
         throw invalidState(
             Subtype.INVALID_STATE_EVD_WAITER,
             "Another thread waits on the dispatcher",
@@ -88,17 +92,17 @@ final class DispatcherImpl extends Node implements EventDispatcher {
       }
       start = System.nanoTime();
       timeoutNs = TimeUnit.NANOSECONDS.convert(timeout);
-      if (spin(start, timeoutNs, threshold, into)) {
+      if (spin(timeoutNs, threshold, into)) {
         return true;
       }
-      sleeper = Thread.currentThread();
+      sleeping = true;
     } finally {
       leave();
     }
     try {
       return sleep(start, timeoutNs, threshold, into);
     } finally {
-      sleeper = null;
+      sleeping = false;
       // What this thread leaves behind is the notification object's again.
       wake();
     }
@@ -128,7 +132,7 @@ final class DispatcherImpl extends Node implements EventDispatcher {
     Errors.checkRange(length, 1, MAX_LENGTH, "The dispatcher's length", Subtype.INVALID_ARG1);
     enter();
     try {
-      if (sleeper != null || events.fetchAhead(length + 1) > length) {
+      if (sleeping || events.fetchAhead(length + 1) > length) {
         throw invalidState(
             Subtype.INVALID_STATE_EVD_IN_USE,
             "The dispatcher has a waiter, or more than " + length + " events",
@@ -234,7 +238,7 @@ final class DispatcherImpl extends Node implements EventDispatcher {
 
   /** Returns whether a notification object should report it. If not, it can arm it as well. */
   boolean triggers(boolean arm) {
-    if (!enabled || sleeper != null) {
+    if (!enabled || sleeping) {
       return false;
     }
     enter();
@@ -279,10 +283,10 @@ final class DispatcherImpl extends Node implements EventDispatcher {
     return (threshold == 1 || events.fetchAhead(threshold) >= threshold) && events.next(into);
   }
 
-  private boolean spin(long start, long timeoutNs, int threshold, EventSlot into) {
-    for (int round = 1; spin.again(round, start, Spin.WAKE_UP_NS, timeoutNs); round++) {
+  private boolean spin(long timeoutNs, int threshold, EventSlot into) {
+    for (spin.begin(timeoutNs); spin.again(); ) {
       if (take(threshold, into)) {
-        return true;
+        return spin.paid();
       }
     }
     return false;
@@ -306,9 +310,8 @@ final class DispatcherImpl extends Node implements EventDispatcher {
       } finally {
         leave();
       }
-      // Polling may have parked on a lock, and used up the permit of a wake-up.
-      if (armed && !woken) {
-        LockSupport.parkNanos(this, timeoutNs - elapsedNs);
+      if (armed) {
+        changed.await(isWoken, timeoutNs - elapsedNs);
       }
       Errors.checkInterrupt();
     }
@@ -325,7 +328,7 @@ final class DispatcherImpl extends Node implements EventDispatcher {
 
   private void wake() {
     woken = true;
-    LockSupport.unpark(sleeper);
+    changed.signalAll();
     NotifierImpl current = notifier;
     if (current != null) {
       current.wake();
@@ -355,10 +358,9 @@ final class DispatcherImpl extends Node implements EventDispatcher {
     }
   }
 
-  @SuppressWarnings("ThreadPriorityCheck") // The holder may be waiting for this very core.
   private void enter() {
-    while (!taken.compareAndSet(false, true)) {
-      Thread.yield();
+    for (int round = 0; !taken.compareAndSet(false, true); ) {
+      round = Backoff.pause(round);
     }
   }
 

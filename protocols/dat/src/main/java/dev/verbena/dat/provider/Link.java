@@ -5,15 +5,16 @@ import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.RdmaException;
 import dev.verbena.dat.DatException;
 import dev.verbena.dat.EndpointAttributes;
+import dev.verbena.runtime.Workers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** An endpoint's connection. The verbs fix private data when one is made, so that happens late. */
 final class Link {
+  private static final Duration DRAIN_INTERVAL = Duration.ofMillis(1);
+
   final EndpointImpl endpoint;
   final Rail rail;
   final Connection connection;
@@ -85,24 +86,24 @@ final class Link {
 
   /** Disconnects once the requests have finished. The program need not be dequeuing them. */
   void disconnectGracefully(Duration patience) {
-    long start = System.nanoTime();
-    Runnable drain =
-        () -> {
-          try {
-            while (connection.state() == Connection.State.CONNECTED
-                && System.nanoTime() - start < patience.toNanos()
-                && !requests.drain()) {
-              if (!endpoint.wiring.requests().collect()) {
-                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
-              }
-            }
-          } catch (RdmaException _) {
-            // The endpoint was freed meanwhile.
-          } finally {
-            connection.disconnect();
-          }
-        };
-    Thread.ofVirtual().name("verbena-dat-disconnect").start(drain);
+    long endNs = System.nanoTime() + patience.toNanos();
+    Workers.shared().execute(() -> disconnectIfDrained(endNs));
+  }
+
+  private void disconnectIfDrained(long endNs) {
+    try {
+      while (connection.state() == Connection.State.CONNECTED
+          && System.nanoTime() - endNs < 0
+          && !requests.drain()) {
+        if (!endpoint.wiring.requests().collect()) {
+          Workers.shared().schedule(DRAIN_INTERVAL, () -> disconnectIfDrained(endNs));
+          return;
+        }
+      }
+    } catch (RdmaException _) {
+      // The endpoint was freed meanwhile.
+    }
+    connection.disconnect();
   }
 
   /** Needs the adapter's lock. */

@@ -1,23 +1,26 @@
 package dev.verbena.dat.provider;
 
-import dev.verbena.core.support.Spin;
 import dev.verbena.dat.DatException;
 import dev.verbena.dat.DatException.Subtype;
 import dev.verbena.dat.EventDispatcher;
 import dev.verbena.dat.NotificationObject;
+import dev.verbena.runtime.Signal;
+import dev.verbena.runtime.SpinPolicy;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A notification object. Its waiter polls and arms the dispatchers itself. */
 final class NotifierImpl extends Node implements NotificationObject {
   private final AtomicReference<@Nullable Thread> waiter = new AtomicReference<>();
-  private final Spin spin = new Spin();
+  private final SpinPolicy spin = new SpinPolicy();
+  private final Signal changed = new Signal();
   private volatile DispatcherImpl[] dispatchers = {};
   private volatile boolean woken;
+  private final BooleanSupplier isWoken = () -> woken;
 
   // The waiter's own.
   private int turn;
@@ -38,19 +41,20 @@ final class NotifierImpl extends Node implements NotificationObject {
     try {
       long start = System.nanoTime();
       long timeoutNs = TimeUnit.NANOSECONDS.convert(timeout);
-      for (int round = 1; ; round++) {
-        long elapsedNs = System.nanoTime() - start;
+      spin.begin(timeoutNs);
+      for (boolean spinning = true; ; spinning = spinning && spin.again()) {
+        long leftNs = timeoutNs - (System.nanoTime() - start);
         Errors.checkInterrupt();
         woken = false;
         checkOpen();
-        boolean sleepy = elapsedNs >= Spin.WAKE_UP_NS && elapsedNs < timeoutNs;
-        Optional<EventDispatcher> found = find(sleepy);
-        if (found.isPresent() || elapsedNs >= timeoutNs) {
+        Optional<EventDispatcher> found = find(!spinning && leftNs > 0);
+        if (found.isPresent() && spinning) {
+          spin.paid();
+        }
+        if (found.isPresent() || leftNs <= 0) {
           return found;
-        } else if (sleepy && !woken) {
-          LockSupport.parkNanos(this, timeoutNs - elapsedNs);
-        } else if (spin.isTurnOver(round)) {
-          spin.letOthersRun();
+        } else if (!spinning) {
+          changed.await(isWoken, leftNs);
         }
       }
     } finally {
@@ -65,7 +69,7 @@ final class NotifierImpl extends Node implements NotificationObject {
 
   void wake() {
     woken = true;
-    LockSupport.unpark(waiter.get());
+    changed.signalAll();
   }
 
   /** Needs the lock. */

@@ -159,6 +159,15 @@ final class Outbox {
         false);
   }
 
+  int operations(Port owner) {
+    int count = 0;
+    for (int i = 0; i < entries.size(); i++) {
+      Outgoing entry = entries.get(i);
+      count += entry.owner == owner && (entry.stage == Stage.QUEUED || entry.isUnderWay()) ? 1 : 0;
+    }
+    return count;
+  }
+
   void cancelOperations(Port owner) {
     remove(
         entry -> {
@@ -237,7 +246,7 @@ final class Outbox {
     size -= entry.length + Port.OVERHEAD;
     if (entry.owner != null) {
       owned--;
-      entry.owner.finished(lost);
+      entry.owner.finished(lost ? peer : null);
     }
     ports.offerRoom();
   }

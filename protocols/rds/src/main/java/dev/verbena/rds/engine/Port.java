@@ -1,6 +1,7 @@
 package dev.verbena.rds.engine;
 
 import dev.verbena.core.RdmaException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,7 @@ public final class Port {
   private boolean congested;
   private boolean closed;
   private @Nullable RdmaException unreported;
-  private int lost;
+
   private long offers;
 
   int unfinished;
@@ -125,9 +126,7 @@ public final class Port {
 
   /** Returns how many messages went to a peer that restarted, since the last call. */
   public int takeLost() {
-    int count = lost;
-    lost = 0;
-    return count;
+    return ports.takeLost(this);
   }
 
   /** Unbinds the port. What it has sent is still delivered. */
@@ -176,8 +175,11 @@ public final class Port {
     owner.changed();
   }
 
-  void finished(boolean wasLost) {
-    lost += wasLost ? 1 : 0;
+  /** The address is that of a peer that restarted without having acknowledged the message. */
+  void finished(@Nullable InetAddress lostTo) {
+    if (lostTo != null) {
+      ports.lost(this, lostTo);
+    }
     if (--unfinished == 0) {
       owner.changed();
     }

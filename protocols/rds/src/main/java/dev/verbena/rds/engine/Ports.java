@@ -1,8 +1,12 @@
 package dev.verbena.rds.engine;
 
+import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +36,9 @@ public final class Ports {
   private final ByteRing encodedMap = new ByteRing();
   private final List<Port> wantingRoom = new ArrayList<>();
 
+  /** Messages lost to a restart that no flush has reported. Closed ports' are under null. */
+  private final Map<@Nullable Port, Map<InetAddress, Integer>> unreported = new HashMap<>();
+
   public Ports(Host host) {
     this.host = host;
     encodedMap.append(ByteBuffer.allocate(CongestionMap.BYTES), 0, CongestionMap.BYTES);
@@ -52,6 +59,28 @@ public final class Ports {
     return port;
   }
 
+  /** Returns how many messages each restarted peer may have lost, that nobody was told of. */
+  public Map<InetAddress, Integer> unreportedLosses() {
+    Map<InetAddress, Integer> all = new LinkedHashMap<>();
+    unreported
+        .values()
+        .forEach(each -> each.forEach((peer, count) -> all.merge(peer, count, Integer::sum)));
+    return all;
+  }
+
+  void lost(Port port, InetAddress peer) {
+    lost(bound[port.number()] == port ? port : null, peer, 1);
+  }
+
+  private void lost(@Nullable Port port, InetAddress peer, int count) {
+    unreported.computeIfAbsent(port, _ -> new HashMap<>()).merge(peer, count, Integer::sum);
+  }
+
+  int takeLost(Port port) {
+    Map<InetAddress, Integer> losses = unreported.remove(port);
+    return losses == null ? 0 : losses.values().stream().mapToInt(Integer::intValue).sum();
+  }
+
   Host host() {
     return host;
   }
@@ -63,6 +92,10 @@ public final class Ports {
   void unbind(Port port) {
     bound[port.number()] = null;
     wantingRoom.remove(port);
+    Map<InetAddress, Integer> losses = unreported.remove(port);
+    if (losses != null) {
+      losses.forEach((peer, count) -> lost(null, peer, count));
+    }
   }
 
   void congest(int number, boolean congested) {

@@ -55,6 +55,20 @@ public final class Session {
     senders = new Senders(peer);
   }
 
+  /** What must outlast a peer's absence, so that a message that it sends again arrives once. */
+  public record History(int generation, long lastReceived, long connections) {}
+
+  public History history() {
+    return new History(peerGeneration, lastReceived, counts.connections);
+  }
+
+  /** Takes up an earlier session, before the first link. */
+  public void restore(History history) {
+    peerGeneration = history.generation;
+    lastReceived = history.lastReceived;
+    counts.connections = history.connections;
+  }
+
   public Counts counts() {
     return counts;
   }
@@ -103,6 +117,11 @@ public final class Session {
   /** Takes back what a port has queued for one of the peer's, and returns how many. */
   public int cancel(Port from, int to) {
     return outbox.cancel(from, to, transmitter != null && transmitter.isMidMessage());
+  }
+
+  /** Returns how many of a port's operations have not finished. */
+  public int operations(Port from) {
+    return outbox.operations(from);
   }
 
   /** Takes back a port's operations that have not started, as their memory is about to go. */

@@ -1,22 +1,29 @@
 package dev.verbena.rds.node;
 
+import dev.verbena.core.RdmaException;
 import dev.verbena.rds.engine.Ports;
 import dev.verbena.rds.engine.Session;
+import dev.verbena.runtime.Backoff;
+import dev.verbena.runtime.Log;
 import java.net.InetAddress;
 import java.security.SecureRandom;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.locks.LockSupport;
+import java.util.SequencedMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The ports and the peers of one address. */
 public final class Node implements Ports.Host {
   private static final long LONGEST_TICK_NS = 1_000_000_000;
-  private static final long CLOSING_NS = 2_000_000_000;
+
+  private static final long LAST_ACKNOWLEDGEMENTS_NS = 2_000_000_000;
+  private static final int MOST_HISTORIES = 1 << 16;
 
   private final InetAddress address;
   private final long sendBuffer;
@@ -26,9 +33,11 @@ public final class Node implements Ports.Host {
   private final Ports ports = new Ports(this);
   private final Map<InetAddress, Remote> byAddress = new HashMap<>();
   private final List<Remote> remotes = new ArrayList<>();
-  private final Pump pump;
+  private final NodePoller poller;
   private final Carrier carrier;
+  private final SequencedMap<InetAddress, Session.History> departed = new LinkedHashMap<>();
   private @Nullable Remote mirror;
+  private boolean stopped;
   private boolean warnedOfLimit;
 
   /** Opens the carrier, which must not call back until the node's thread calls it. */
@@ -42,9 +51,9 @@ public final class Node implements Ports.Host {
     this.sendBuffer = sendBuffer;
     this.maxPeers = maxPeers;
     this.timeoutNs = timeoutNs;
-    pump = new Pump(this);
+    poller = new NodePoller(this);
     carrier = opener.apply(this);
-    pump.start();
+    poller.start();
   }
 
   public InetAddress address() {
@@ -63,8 +72,8 @@ public final class Node implements Ports.Host {
     return ports;
   }
 
-  public Pump pump() {
-    return pump;
+  public NodePoller poller() {
+    return poller;
   }
 
   public Carrier carrier() {
@@ -83,18 +92,20 @@ public final class Node implements Ports.Host {
   /** Returns the peer with an address, or null if it is new and there is no room for it. */
   public @Nullable Remote remote(InetAddress peer) {
     Remote remote = byAddress.get(peer);
-    if (remote == null && byAddress.size() < maxPeers) {
+    if (remote == null && (byAddress.size() < maxPeers || makeRoom())) {
       remote = add(peer, false);
       byAddress.put(peer, remote);
+      Session.History history = departed.remove(peer);
+      if (history != null) {
+        remote.session().restore(history);
+      }
     }
     if (remote == null && !warnedOfLimit) {
       warnedOfLimit = true;
-      System.getLogger("dev.verbena.rds")
-          .log(
-              System.Logger.Level.WARNING,
-              "This RDS node has had its {0} peers, and refuses {1} and any more; raise maxPeers",
-              maxPeers,
-              peer.getHostAddress());
+      Log.warning(
+          "This RDS node has %d peers, and refuses %s until one leaves; raise maxPeers"
+              .formatted(maxPeers, peer.getHostAddress()),
+          null);
     }
     return remote;
   }
@@ -119,25 +130,46 @@ public final class Node implements Ports.Host {
 
   @Override
   public void resume() {
-    pump.wake();
+    poller.wake();
   }
 
-  /** Gives the connected peers a moment to take what they are owed, and closes. */
-  public void close() {
-    long start = System.nanoTime();
-    for (boolean first = true;
-        !settle(first) && System.nanoTime() - start < CLOSING_NS;
-        first = false) {
-      LockSupport.parkNanos(Pump.TICK_NS);
-    }
-    pump.stop();
-    pump.lock();
+  /**
+   * Waits, for at most the timeout, until the peers have acknowledged what was accepted. Returns
+   * the failure to report if some was not delivered.
+   */
+  public Optional<RdmaException> awaitDelivery() {
+    long startNs = System.nanoTime();
+    settle(true);
+    Backoff.await(
+        () -> {
+          boolean settled = settle(false);
+          // The peers' own messages are acknowledged too, but that is not worth a long wait.
+          return settled
+              || (System.nanoTime() - startNs > LAST_ACKNOWLEDGEMENTS_NS && isDelivered());
+        },
+        timeoutNs);
+    poller.lock();
     try {
+      return Undelivered.of(remotes, ports.unreportedLosses(), timeoutNs);
+    } finally {
+      poller.unlock();
+    }
+  }
+
+  public void close() {
+    poller.stop();
+    poller.lock();
+    try {
+      stopped = true;
       remotes.forEach(remote -> Optional.ofNullable(remote.wire()).ifPresent(Wire::close));
     } finally {
-      pump.unlock();
+      poller.unlock();
     }
     carrier.close();
+  }
+
+  boolean isStopped() {
+    return stopped;
   }
 
   /** Does what is due, and returns how long the next tick may wait. */
@@ -145,20 +177,24 @@ public final class Node implements Ports.Host {
     carrier.admit();
     long now = System.nanoTime();
     long pause = remotes.isEmpty() ? Long.MAX_VALUE : LONGEST_TICK_NS;
-    for (int i = 0; i < remotes.size(); i++) {
-      pause = Math.min(pause, remotes.get(i).tick(now));
+    for (int i = remotes.size() - 1; i >= 0; i--) {
+      Remote remote = remotes.get(i);
+      pause = Math.min(pause, remote.tick(now));
+      if (remote.hasLeft(now)) {
+        retire(remote);
+      }
     }
     return pause;
   }
 
   private boolean settle(boolean first) {
-    pump.lock();
+    poller.lock();
     try {
       boolean settled = true;
       for (Remote remote : remotes) {
         Wire wire = remote.wire();
         if (wire == null) {
-          settled &= remote.session().unfinished() == 0 || remote.lastFailure() != null;
+          settled &= remote.session().unfinished() == 0;
           continue;
         }
         wire.drain();
@@ -168,7 +204,38 @@ public final class Node implements Ports.Host {
       }
       return settled;
     } finally {
-      pump.unlock();
+      poller.unlock();
+    }
+  }
+
+  private boolean isDelivered() {
+    poller.lock();
+    try {
+      return remotes.stream().allMatch(remote -> remote.session().unfinished() == 0);
+    } finally {
+      poller.unlock();
+    }
+  }
+
+  /** Retires an absent peer, if possible one that no connection is being made to. */
+  private boolean makeRoom() {
+    Optional<Remote> absent =
+        remotes.stream()
+            .filter(Remote::isAbsent)
+            .min(Comparator.comparing(remote -> remote.wire() != null));
+    absent.ifPresent(this::retire);
+    return absent.isPresent();
+  }
+
+  private void retire(Remote remote) {
+    Optional.ofNullable(remote.wire()).ifPresent(Wire::close);
+    remotes.remove(remote);
+    byAddress.remove(remote.address());
+    if (remote.session().history().connections() > 0) {
+      departed.put(remote.address(), remote.session().history());
+    }
+    if (departed.size() > MOST_HISTORIES) {
+      departed.pollFirstEntry();
     }
   }
 

@@ -4,6 +4,7 @@ import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.Status;
 import dev.verbena.rds.engine.Session;
+import dev.verbena.runtime.Log;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A peer, and the connection to it, which comes back for as long as there is something to send. */
 public final class Remote {
-  private static final System.Logger LOG = System.getLogger("dev.verbena.rds");
+
   private static final long FIRST_PAUSE_NS = 500_000;
   private static final long PROBE_PAUSE_NS = 1_000_000_000;
   private static final long DOUBT_NS = 1_000_000_000;
@@ -164,17 +165,29 @@ public final class Remote {
     return wire == null && isWanted() ? dialAt - now : Long.MAX_VALUE;
   }
 
+  /** Returns whether it has no connection and is owed nothing, and so need not be kept. */
+  boolean isAbsent() {
+    return !mirror && !up && session.unfinished() == 0;
+  }
+
+  /** Returns whether it has been absent, and left alone, for the node's timeout. */
+  boolean hasLeft(long now) {
+    return isAbsent() && wire == null && dialsOwed == 0 && now - dialAt > node.timeoutNs();
+  }
+
   private boolean isWanted() {
     return !mirror && (session.unfinished() > 0 || dialsOwed > 0);
   }
 
   private void watch(long now) {
+    // A device tells a paused peer from a lost one. On TCP, connecting again loses nothing.
+    boolean watchedByDevice = node.carrier().device() != null;
     // A sender that is held back writes nothing, and so would never learn that the peer's host has
     // died.
     boolean probes = now - probedAt > PROBE_PAUSE_NS && session.takeHeldBack();
     probedAt = probes ? now : probedAt;
     session.acknowledge(probes);
-    if (heard || (session.isGreeted() && session.unfinished() == 0)) {
+    if (heard || (session.isGreeted() && (session.unfinished() == 0 || watchedByDevice))) {
       heard = false;
       quietSince = now;
     } else if (now - quietSince > node.timeoutNs()) {
@@ -207,10 +220,7 @@ public final class Remote {
   }
 
   private void failed(RdmaException why) {
-    LOG.log(
-        System.Logger.Level.DEBUG,
-        "The RDS connection to " + address.getHostAddress() + " is down",
-        why);
+    Log.debug("The RDS connection to " + address.getHostAddress() + " is down", why);
     lastFailure = why;
     if (failures > 1) {
       session.forgetCongestion();
@@ -218,7 +228,7 @@ public final class Remote {
     // The end that leads goes first, and chance keeps the two from meeting again and again.
     long pause = FIRST_PAUSE_NS << Math.min(MOST_DOUBLINGS, failures++ + (leads ? 0 : 3));
     dialAt = System.nanoTime() + ThreadLocalRandom.current().nextLong(pause / 2, pause);
-    node.pump().wake();
+    node.poller().wake();
   }
 
   private RdmaException explain(IOException cause) {

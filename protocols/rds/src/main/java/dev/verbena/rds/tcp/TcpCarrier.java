@@ -3,10 +3,15 @@ package dev.verbena.rds.tcp;
 import dev.verbena.core.Device;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
+import dev.verbena.core.support.SocketFailures;
 import dev.verbena.rds.node.Carrier;
 import dev.verbena.rds.node.Node;
 import dev.verbena.rds.node.Remote;
+import dev.verbena.runtime.EventLoop;
+import dev.verbena.runtime.Log;
+import dev.verbena.runtime.Poller;
 import dev.verbena.runtime.Quietly;
+import dev.verbena.runtime.WorkSource;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -14,10 +19,12 @@ import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
 import java.net.StandardSocketOptions;
+import java.nio.channels.ClosedSelectorException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -25,12 +32,15 @@ import org.jspecify.annotations.Nullable;
  * One listening socket and one selector. Only the connection that the lower address makes is kept:
  * the higher knocks, by connecting, and is called back.
  */
-public final class TcpCarrier implements Carrier {
+public final class TcpCarrier implements Carrier, WorkSource {
+  private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(1);
+
   private final Node node;
   private final int port;
   private final Selector selector;
   private final ServerSocketChannel listener;
   private final Consumer<SelectionKey> handler = this::serve;
+  private long pausedAtNs;
 
   public TcpCarrier(Node node, int port) {
     this.node = node;
@@ -39,10 +49,7 @@ public final class TcpCarrier implements Carrier {
       selector = Selector.open();
       listener = ServerSocketChannel.open();
     } catch (IOException e) {
-      throw new RdmaException(
-          Reason.SYSTEM_ERROR,
-          "No socket could be made: " + e.getMessage(),
-          "Raise the limit on open files.");
+      throw SocketFailures.ofOpen("open a socket", e);
     }
     try {
       listener
@@ -65,8 +72,8 @@ public final class TcpCarrier implements Carrier {
   }
 
   @Override
-  public boolean anyThreadCanPoll() {
-    return false;
+  public WorkSource source() {
+    return this;
   }
 
   @Override
@@ -79,25 +86,35 @@ public final class TcpCarrier implements Carrier {
 
   @Override
   public boolean poll() {
-    return false;
+    try {
+      return selector.selectNow(handler) > 0;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override
-  public void admit() {}
-
-  @Override
-  public boolean arm() {
-    return true;
+  public void admit() {
+    SelectionKey key = listener.keyFor(selector);
+    if (key.interestOps() == 0 && System.nanoTime() - pausedAtNs >= PAUSE_AFTER_FAILURE.toNanos()) {
+      key.interestOps(SelectionKey.OP_ACCEPT);
+    }
   }
 
   @Override
-  public void sleep(long nanos) throws IOException {
-    selector.select(
-        handler, nanos == Long.MAX_VALUE ? 0 : Math.max(1, Math.ceilDiv(nanos, 1_000_000)));
+  public void await(long timeoutNs) {
+    try {
+      selector.select(
+          _ -> {}, timeoutNs == Poller.FOREVER ? 0 : Math.max(1, Poller.millis(timeoutNs)));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (ClosedSelectorException _) {
+      // The node has closed.
+    }
   }
 
   @Override
-  public void wake() {
+  public void wakeUp() {
     selector.wakeup();
   }
 
@@ -116,17 +133,18 @@ public final class TcpCarrier implements Carrier {
   }
 
   private void serve(SelectionKey key) {
-    node.pump().lock();
+    if (key.attachment() instanceof TcpLink link) {
+      link.serve();
+      return;
+    }
     try {
-      if (key.attachment() instanceof TcpLink link) {
-        link.serve();
-      } else {
-        accept();
-      }
+      accept();
     } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    } finally {
-      node.pump().unlock();
+      // Most likely out of descriptors. The socket stays ready, so waiting on it would spin.
+      Log.warning("An RDS node cannot accept a connection; check ulimit -n", e);
+      key.interestOps(0);
+      pausedAtNs = System.nanoTime();
+      EventLoop.shared().schedule(PAUSE_AFTER_FAILURE, node.poller()::wake);
     }
   }
 

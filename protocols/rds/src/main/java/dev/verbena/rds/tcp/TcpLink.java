@@ -201,7 +201,7 @@ final class TcpLink implements Wire {
     int wanted = (stalled ? 0 : SelectionKey.OP_READ) | (writes ? SelectionKey.OP_WRITE : 0);
     if (key.interestOps() != wanted) {
       key.interestOps(wanted);
-      if (Thread.currentThread() != node.pump().thread()) {
+      if (!node.poller().isRunner()) {
         key.selector().wakeup();
       }
     }

@@ -11,14 +11,15 @@ import dev.verbena.core.Limit;
 import dev.verbena.core.Listener;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.Status;
+import dev.verbena.core.support.CompletionSource;
 import dev.verbena.rds.node.Carrier;
 import dev.verbena.rds.node.Node;
 import dev.verbena.rds.node.Remote;
+import dev.verbena.runtime.SpinPolicy;
+import dev.verbena.runtime.WorkSource;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 
 /** One listener and one completion queue, for all of a node's connections. */
 public final class VerbsCarrier implements Carrier {
@@ -27,7 +28,7 @@ public final class VerbsCarrier implements Carrier {
   private final int port;
   private final Listener listener;
   private final CompletionQueue completions;
-  private final Consumer<Completion> handler = VerbsCarrier::route;
+  private final CompletionSource source = new CompletionSource(new SpinPolicy());
 
   /** Takes the device over. */
   public VerbsCarrier(Node node, Device device, int port) {
@@ -40,9 +41,9 @@ public final class VerbsCarrier implements Carrier {
       completions =
           device.newCompletionQueue(
               (int) Math.min(wanted, device.limit(Limit.COMPLETION_QUEUE_CAPACITY)));
-      completions.onReady(this::wake);
+      source.add(completions, VerbsCarrier::route);
       listener = device.listen(new InetSocketAddress(node.address(), port));
-      listener.onReady(() -> node.pump().wake());
+      listener.onReady(() -> node.poller().wake());
     } catch (RuntimeException e) {
       device.close();
       throw e;
@@ -55,20 +56,10 @@ public final class VerbsCarrier implements Carrier {
   }
 
   @Override
-  public boolean anyThreadCanPoll() {
-    return true;
-  }
-
-  @Override
   public void dial(Remote remote) {
     VerbsLink link =
         link(remote, options(remote).localAddress(new InetSocketAddress(node.address(), 0)));
     link.connect(new InetSocketAddress(remote.address(), port));
-  }
-
-  @Override
-  public boolean poll() {
-    return completions.poll(handler) > 0;
   }
 
   @Override
@@ -79,18 +70,8 @@ public final class VerbsCarrier implements Carrier {
   }
 
   @Override
-  public boolean arm() {
-    return completions.arm();
-  }
-
-  @Override
-  public void sleep(long nanos) {
-    LockSupport.parkNanos(this, nanos);
-  }
-
-  @Override
-  public void wake() {
-    LockSupport.unpark(node.pump().thread());
+  public WorkSource source() {
+    return source;
   }
 
   @Override

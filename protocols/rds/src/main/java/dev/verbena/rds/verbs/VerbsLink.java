@@ -195,7 +195,7 @@ final class VerbsLink implements Wire {
 
   private void follow(CompletableFuture<Connection> future) {
     setup = future;
-    var _ = future.whenComplete((_, _) -> node.pump().wake());
+    var _ = future.whenComplete((_, _) -> node.poller().wake());
   }
 
   private void finishSetup(CompletableFuture<Connection> future) {

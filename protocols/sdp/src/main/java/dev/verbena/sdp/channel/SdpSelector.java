@@ -1,6 +1,6 @@
 package dev.verbena.sdp.channel;
 
-import dev.verbena.core.support.Spin;
+import dev.verbena.runtime.SpinPolicy;
 import dev.verbena.sdp.stream.Jdk;
 import dev.verbena.sdp.stream.Pollable;
 import java.io.IOException;
@@ -26,7 +26,7 @@ final class SdpSelector extends AbstractSelector {
   private static final int ROUNDS_PER_SYSTEM_CALL = 16;
 
   private final Selector jdk = Jdk.provider().openSelector();
-  private final Spin spin = new Spin();
+  private final SpinPolicy spin = Pollable.newSpinPolicy();
   private final Roster roster = new Roster(jdk, this::found);
   private final Consumer<SelectionKey> foundByJdk = this::foundByJdk;
   private final Set<SelectionKey> keys = ConcurrentHashMap.newKeySet();
@@ -139,10 +139,14 @@ final class SdpSelector extends AbstractSelector {
 
   private void await(long timeoutNs) throws IOException {
     long start = System.nanoTime();
-    for (int round = 1;
-        !isOver() && !roster.isEmpty() && spin.again(round, start, Pollable.SPIN_NS, timeoutNs);
-        round++) {
-      look(round);
+    if (!roster.isEmpty()) {
+      spin.begin(timeoutNs);
+      for (int round = 1; !isOver() && spin.again(); round++) {
+        look(round);
+      }
+      if (spin.stop()) {
+        var _ = spin.paid();
+      }
     }
     for (long leftNs; !isOver() && (leftNs = timeoutNs - (System.nanoTime() - start)) > 0; ) {
       roster.poll(true);

@@ -18,7 +18,6 @@ import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.net.SocketOption;
-import java.net.SocketTimeoutException;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.AlreadyConnectedException;
@@ -98,7 +97,8 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
         // The iwarp device binds the same port.
         tcp.setOption(StandardSocketOptions.SO_REUSEADDR, true);
       }
-      Dialing attempt = new Dialing(policy, buffers, bound, remote, () -> tcp.connect(address));
+      Dialing attempt =
+          new Dialing(policy, buffers, bound, remote, timeoutMs, () -> tcp.connect(address));
       dialing = attempt;
       readiness.follow(attempt, OP_CONNECT);
       if (!isOpen()) {
@@ -378,7 +378,7 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
     begin();
     try {
       if (isOpen() && !attempt.await(OP_CONNECT, timeoutNs)) {
-        throw new SocketTimeoutException("Connect timed out");
+        throw attempt.timedOut();
       }
       SdpStream made = attempt.result();
       if (made == null) {

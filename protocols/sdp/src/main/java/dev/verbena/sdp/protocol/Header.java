@@ -8,6 +8,7 @@ final class Header {
 
   // Offsets.
   static final int ID = 0;
+  static final int FLAGS = 1;
   static final int BUFFERS = 2;
   static final int LENGTH = 4;
   static final int SEQUENCE = 8;
@@ -29,6 +30,14 @@ final class Header {
   static final int RDMA_RD_COMPL = 0x06;
   static final int SRC_AVAIL = 0xfe;
   static final int DATA = 0xff;
+
+  // Flags of ours, in bits that the specification reserves. They come on empty Data messages.
+
+  /** The sender has closed or is exiting, and asks for room for what it still holds. */
+  static final int MAKE_ROOM = 0x80;
+
+  /** The sender is exiting, and has sent all that it took. Its disconnect ends the stream. */
+  static final int EXITING = 0x40;
 
   private Header() {}
 

@@ -1,11 +1,21 @@
 package dev.verbena.sdp.protocol;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.function.IntConsumer;
 
-/** The data that has arrived and is unread. It stays in its receive buffers. */
+/**
+ * The data that has arrived and is unread. It stays in its receive buffers, except that the oldest
+ * moves to the heap when a writer that is leaving needs the room.
+ */
 final class Inbox {
   private static final int PLACES = Integer.highestOneBit(Layout.BUFFERS) << 1;
+
+  /** Twice the largest send ring, since buffers can be half empty. */
+  private static final int MOST_OVERFLOW = 2 * Layout.LARGEST_RING + (2 << 20);
+
+  private static final int OVERHEAD = 128;
 
   private final ByteBuffer memory;
   private final Layout layout;
@@ -16,6 +26,8 @@ final class Inbox {
   private int first;
   private int count;
   private int bytes;
+  private final Queue<ByteBuffer> overflow = new ArrayDeque<>(0);
+  private int overflowCost;
 
   Inbox(ByteBuffer memory, Layout layout, IntConsumer repost) {
     this.memory = memory;
@@ -45,7 +57,10 @@ final class Inbox {
   /** Moves as much as fits, and returns how much. */
   int read(ByteBuffer target) {
     int from = target.position();
-    int at = from;
+    if (overflowCost > 0) {
+      readOverflow(target);
+    }
+    int at = target.position();
     while (count > 0 && at < target.limit()) {
       int buffer = queue[first];
       int length = Math.min(ends[buffer] - starts[buffer], target.limit() - at);
@@ -61,10 +76,37 @@ final class Inbox {
     return at - from;
   }
 
+  /** Frees the oldest buffer, or returns false if there is none or no room for its data. */
+  boolean moveToOverflow() {
+    if (count == 0 || overflowCost > MOST_OVERFLOW) {
+      return false;
+    }
+    int buffer = queue[first];
+    int length = ends[buffer] - starts[buffer];
+    overflow.add(ByteBuffer.allocate(length).put(0, memory, starts[buffer], length));
+    overflowCost += length + OVERHEAD;
+    removeFirst();
+    return true;
+  }
+
   void clear() {
+    overflow.clear();
+    overflowCost = 0;
     bytes = 0;
     while (count > 0) {
       removeFirst();
+    }
+  }
+
+  private void readOverflow(ByteBuffer target) {
+    while (!overflow.isEmpty() && target.hasRemaining()) {
+      ByteBuffer oldest = overflow.element();
+      int length = Math.min(oldest.remaining(), target.remaining());
+      target.put(oldest.slice(oldest.position(), length));
+      bytes -= length;
+      if (!oldest.position(oldest.position() + length).hasRemaining()) {
+        overflowCost -= overflow.remove().capacity() + OVERHEAD;
+      }
     }
   }
 

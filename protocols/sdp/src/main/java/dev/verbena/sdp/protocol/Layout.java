@@ -15,12 +15,13 @@ public record Layout(int payload, int ringSize) {
   public static final int DEPTH = 64;
 
   static final int LINE = 64;
+  static final int LARGEST_RING = 1 << 22;
 
   /** Sizes the memory after the socket options of the same names. */
   public static Layout of(int receiveBufferSize, int sendBufferSize) {
     return new Layout(
         Math.clamp(receiveBufferSize / 16, 1 << 10, 1 << 18) & -LINE,
-        Integer.highestOneBit(Math.clamp(sendBufferSize, 1 << 14, 1 << 22) - 1) << 1);
+        Integer.highestOneBit(Math.clamp(sendBufferSize, 1 << 14, LARGEST_RING) - 1) << 1);
   }
 
   /** Returns the size of the whole. */

@@ -17,6 +17,8 @@ public final class Protocol {
   private boolean discarding;
   private boolean peerClosed;
   private boolean peerAborted;
+  private boolean peerMayExit;
+  private boolean makingRoom;
 
   // What is left of the peer's SrcAvail.
   private int offered;
@@ -70,6 +72,9 @@ public final class Protocol {
       takeControl(id, at, length);
       repost(buffer);
     }
+    if (makingRoom) {
+      makeRoom();
+    }
   }
 
   /** Returns how many bytes {@link #read} can move. */
@@ -80,6 +85,24 @@ public final class Protocol {
   /** Moves data out, and returns how much. */
   public int read(ByteBuffer target) {
     return inbox.read(target);
+  }
+
+  /** Ends the stream after what was written, for a program that has closed it. */
+  public void close() {
+    sender.shutDown();
+    sender.leave(false);
+  }
+
+  /** Has all that was written delivered, and then the end of this process end the stream. */
+  public void prepareExit() {
+    // With credits to give, a request for room cannot cross the peer's and leave both with none.
+    makeRoom();
+    sender.leave(true);
+  }
+
+  /** Returns whether the end of the connection is the end of the peer's stream. */
+  public boolean peerMayExit() {
+    return peerMayExit;
   }
 
   /** Drops what has arrived and what will. */
@@ -133,6 +156,13 @@ public final class Protocol {
     return peerClosed && sender.isEndAcknowledged();
   }
 
+  private void makeRoom() {
+    boolean moved = true;
+    while (moved && credits.posted() < 2 * Credits.FOR_DATA) {
+      moved = inbox.moveToOverflow();
+    }
+  }
+
   private void keep(int buffer, int start, int length) throws Violation {
     checkStreamMayGoOn();
     Violation.unless(credits.posted() > 0, "it spent its last credit on data");
@@ -158,7 +188,10 @@ public final class Protocol {
 
   private void takeControl(int id, int at, int length) throws Violation {
     switch (id) {
-      case Header.DATA -> {}
+      case Header.DATA -> {
+        makingRoom |= (memory.get(at + Header.FLAGS) & Header.MAKE_ROOM) != 0;
+        peerMayExit |= (memory.get(at + Header.FLAGS) & Header.EXITING) != 0;
+      }
       case Header.DIS_CONN -> {
         checkStreamMayGoOn();
         peerClosed = true;

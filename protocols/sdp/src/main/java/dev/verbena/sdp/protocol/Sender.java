@@ -21,6 +21,10 @@ public final class Sender {
   private boolean muted;
   private boolean closing;
   private boolean closed;
+  private boolean leaving;
+  private boolean askedForRoom;
+  private boolean owesExiting;
+  private boolean aborted;
 
   // What the peer is owed.
   private boolean owesUpdate;
@@ -55,7 +59,7 @@ public final class Sender {
 
   /** Returns whether something waits for a credit or for a place in the send queue. */
   public boolean isHeldBack() {
-    return outbox.waiting() > 0 || closing != closed;
+    return outbox.waiting() > 0 || closing != closed || owesExiting;
   }
 
   /** Returns whether {@link #offer} may be called. */
@@ -92,7 +96,8 @@ public final class Sender {
 
   /** Returns whether all that was written, and the end if there is one, has left this process. */
   public boolean isDelivered() {
-    return !isHeldBack() && Math.max(completed, credits.acknowledged()) >= lastOfStream;
+    return aborted
+        || (!isHeldBack() && Math.max(completed, credits.acknowledged()) >= lastOfStream);
   }
 
   /** Makes sure that a completion will come to settle {@link #isDelivered}. */
@@ -119,6 +124,7 @@ public final class Sender {
       control(Header.ABORT_CONN, Header.BYTES, true);
     }
     muted = true;
+    aborted = true;
     return possible;
   }
 
@@ -132,7 +138,7 @@ public final class Sender {
       int at = outbox.nextOffset();
       int length = outbox.nextLength();
       lastOfStream = credits.stamp(memory, at, Header.DATA, length);
-      boolean signalled = outbox.posted(lastOfStream);
+      boolean signalled = outbox.posted(lastOfStream) || leaving;
       batched = outbox.waiting() > 0;
       post(lastOfStream, at, length, signalled, batched);
     }
@@ -146,6 +152,9 @@ public final class Sender {
       closed = true;
       lastOfStream = control(Header.DIS_CONN, Header.BYTES, true);
     }
+    if (leaving) {
+      sendLeavingFlags();
+    }
     if ((owesUpdate || credits.isUpdateDue(offered > 0))
         && credits.canUpdate()
         && canSend(Credits.FOR_UPDATE)) {
@@ -153,12 +162,18 @@ public final class Sender {
     }
   }
 
+  /** Says that the program will not wait for the peer's program to read. */
+  void leave(boolean exiting) {
+    leaving = true;
+    owesExiting |= exiting && !closing;
+  }
+
   boolean isEndAcknowledged() {
     return closed && credits.acknowledged() >= lastOfStream;
   }
 
   void heardFromPeer() {
-    muted = false;
+    muted = aborted;
     outbox.free(credits.acknowledged());
   }
 
@@ -193,6 +208,26 @@ public final class Sender {
   void peerDeclined() throws Violation {
     Violation.unless(offered > 0, "it declined what was not offered");
     offered = 0;
+  }
+
+  private void sendLeavingFlags() {
+    if (owesExiting && outbox.waiting() == 0 && canSend(Credits.FOR_CONTROL)) {
+      owesExiting = false;
+      lastOfStream = flag(Header.EXITING);
+    }
+    // The peer answers this with credits, so it may take the last.
+    if (!askedForRoom && isHeldBack() && canSend(Credits.FOR_UPDATE)) {
+      askedForRoom = true;
+      flag(Header.MAKE_ROOM);
+    }
+  }
+
+  private long flag(int flag) {
+    int at = nextCell();
+    long number = credits.stamp(memory, at, Header.DATA, Header.BYTES);
+    memory.put(at + Header.FLAGS, (byte) flag);
+    post(number, at, Header.BYTES, true, false);
+    return number;
   }
 
   private void answerOffer() {

@@ -20,7 +20,6 @@ import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.net.SocketOption;
-import java.net.SocketTimeoutException;
 import java.net.StandardSocketOptions;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -75,11 +74,12 @@ public final class SdpSocketImpl extends BareImpl {
         // The iwarp device binds the same port.
         tcp.setReuseAddress(true);
       }
-      Dialing attempt = new Dialing(policy, buffers, bound, remote, () -> tcp.connect(endpoint));
+      Dialing attempt =
+          new Dialing(policy, buffers, bound, remote, timeout, () -> tcp.connect(endpoint));
       dialing = attempt;
       try {
         if (!closed && !attempt.await(OP_CONNECT, Pollable.timeoutNs(timeout))) {
-          throw new SocketTimeoutException("Connect timed out");
+          throw attempt.timedOut();
         }
         stream = attempt.result();
       } catch (InterruptedIOException e) {

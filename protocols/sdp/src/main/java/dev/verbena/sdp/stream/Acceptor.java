@@ -10,12 +10,16 @@ import dev.verbena.core.Devices;
 import dev.verbena.core.ListenOptions;
 import dev.verbena.core.Listener;
 import dev.verbena.core.RdmaException;
+import dev.verbena.core.spi.AbstractListener;
+import dev.verbena.core.support.SocketFailures;
+import dev.verbena.runtime.Log;
 import dev.verbena.runtime.Quietly;
+import dev.verbena.runtime.Threads;
+import dev.verbena.runtime.Workers;
 import dev.verbena.sdp.protocol.Hello;
 import dev.verbena.sdp.protocol.Layout;
 import dev.verbena.sdp.protocol.Violation;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -39,7 +43,6 @@ public final class Acceptor extends Pollable {
   /** Starts the private data of a rejection, before its reason. */
   static final String REJECTION = "SDP: ";
 
-  private static final System.Logger LOG = System.getLogger("dev.verbena.sdp");
   private static final int WAITING_REQUESTS = 1024;
   private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMillis(100);
 
@@ -69,7 +72,7 @@ public final class Acceptor extends Pollable {
   private final Semaphore places;
   private final Queue<Arrival> arrivals = new ConcurrentLinkedQueue<>();
   private final List<Listener> listeners = new CopyOnWriteArrayList<>();
-  private final List<Thread> threads = new CopyOnWriteArrayList<>();
+  private final Queue<Admission> waitingForPlaces = new ConcurrentLinkedQueue<>();
   private volatile boolean closed;
   private volatile @Nullable Thread tcpThread;
   private volatile InetSocketAddress address = new InetSocketAddress(0);
@@ -89,7 +92,11 @@ public final class Acceptor extends Pollable {
   void listen(Devices devices, InetSocketAddress address, boolean besideTcp) {
     Map<Device, Listener> opened = devices.listen(address, device -> options(device, besideTcp));
     listeners.addAll(opened.values());
-    opened.forEach((device, listener) -> start(() -> serve(device, listener)));
+    for (Map.Entry<Device, Listener> each : opened.entrySet()) {
+      Admission admission = new Admission(each.getKey(), each.getValue());
+      each.getValue().onReady(admission);
+      admission.run();
+    }
     this.address =
         new InetSocketAddress(
             address.getAddress(), opened.values().iterator().next().address().getPort());
@@ -98,7 +105,7 @@ public final class Acceptor extends Pollable {
   /** Takes the connections of a blocking TCP listener too. The caller closes it. */
   void include(ServerSocket tcp, InetSocketAddress at) {
     address = at;
-    tcpThread = start(() -> serve(tcp));
+    tcpThread = Threads.startVirtual("verbena-sdp-accept", () -> serve(tcp));
   }
 
   /** Waits for the next connection, with the exceptions of a {@link ServerSocket}. */
@@ -108,7 +115,8 @@ public final class Acceptor extends Pollable {
       Arrival arrival = take();
       if (arrival != null) {
         return arrival;
-      } else if (!sleep(OP_ACCEPT, start, timeoutNs)) {
+      } else if (!await(
+          OP_ACCEPT, timeoutNs == FOREVER ? FOREVER : timeoutNs - (System.nanoTime() - start))) {
         throw new SocketTimeoutException("Accept timed out");
       }
     }
@@ -119,7 +127,7 @@ public final class Acceptor extends Pollable {
   public @Nullable Arrival take() {
     Arrival arrival = arrivals.poll();
     if (arrival != null) {
-      places.release();
+      freePlace();
     }
     return arrival;
   }
@@ -138,7 +146,7 @@ public final class Acceptor extends Pollable {
   public void close() {
     closed = true;
     listeners.forEach(Listener::close);
-    threads.forEach(Thread::interrupt);
+
     discardArrivals();
     signal();
     awaitTcpThread();
@@ -152,52 +160,12 @@ public final class Acceptor extends Pollable {
     return Carrier.hasServiceIds(device) ? options.servicePrefix(Hello.SERVICE_PREFIX) : options;
   }
 
-  private Thread start(Runnable task) {
-    Thread thread = Thread.ofVirtual().name("verbena-sdp-accept").start(task);
-    threads.add(thread);
-    return thread;
-  }
-
   /** The TCP port goes on listening, even once closed, until the thread has left its accept. */
   private void awaitTcpThread() {
     Thread thread = tcpThread;
-    boolean interrupted = Thread.interrupted();
-    try {
-      if (thread != null) {
-        thread.join(Carrier.TIMEOUT);
-      }
-    } catch (InterruptedException _) {
-      interrupted = true;
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
-  }
-
-  private void serve(Device device, Listener listener) {
-    try {
-      while (!closed) {
-        ConnectionRequest request = listener.await(Duration.ofDays(1)).orElse(null);
-        if (request != null) {
-          awaitPlace(request);
-          Thread.startVirtualThread(() -> shakeHands(device, request));
-        }
-      }
-    } catch (RdmaException | InterruptedException _) {
-      // The listener or its device was closed. An accept must not wait for what cannot come.
-      if (listeners.remove(listener) && listeners.isEmpty()) {
-        close();
-      }
-      listener.close();
-    }
-  }
-
-  private void awaitPlace(ConnectionRequest request) throws InterruptedException {
-    try {
-      places.acquire();
-    } catch (InterruptedException e) {
-      reject(request, "it is closing");
-      throw e;
+    if (thread != null) {
+      thread.interrupt();
+      Threads.join(thread, Carrier.TIMEOUT);
     }
   }
 
@@ -212,7 +180,9 @@ public final class Acceptor extends Pollable {
             add(arrival);
           }
         } catch (IOException e) {
-          LOG.log(tcp.isClosed() ? Level.DEBUG : Level.WARNING, "Could not accept over TCP", e);
+          if (!tcp.isClosed()) {
+            Log.warning("Could not accept over TCP", e);
+          }
           Thread.sleep(PAUSE_AFTER_FAILURE);
         }
       }
@@ -221,36 +191,66 @@ public final class Acceptor extends Pollable {
     }
   }
 
+  private void freePlace() {
+    places.release();
+    for (Admission admission; (admission = waitingForPlaces.poll()) != null; ) {
+      Workers.shared().execute(admission);
+    }
+  }
+
   private void shakeHands(Device device, ConnectionRequest request) {
-    Link link = null;
     try {
       Hello peer = Hello.fromRequest(request.privateData());
       Layout layout = layouts.get();
-      ConnectionOptions options = ConnectionOptions.defaults().timeout(Carrier.TIMEOUT);
-      link = new Link(device, layout, options.privateData(layout.hello().toAnswer()));
-      link.connection.accept(request);
-      Session session = new Session(link, peer);
-      InetSocketAddress remote = request.remoteAddress();
-      if (Carrier.hasServiceIds(device)) {
-        remote =
-            new InetSocketAddress(remote.getAddress(), Hello.sourcePort(request.privateData()));
-      } else {
-        session.sender.keepSilent();
+      ConnectionOptions options = ConnectionOptions.defaults().timeout(Carrier.LONGEST_PAUSE);
+      Link link = new Link(device, layout, options.privateData(layout.hello().toAnswer()));
+      try {
+        var _ =
+            link.connection
+                .acceptAsync(request)
+                .whenComplete((_, failure) -> finish(device, request, link, peer, failure));
+      } catch (RuntimeException e) {
+        link.close();
+        throw e;
       }
-      add(new OverSdp(new SdpStream(session, request.localAddress(), remote)));
-    } catch (Violation | RuntimeException | InterruptedException e) {
-      places.release();
-      LOG.log(
-          link == null ? Level.WARNING : Level.DEBUG,
+    } catch (Violation | RuntimeException e) {
+      Log.warning(
           "Turned away the client at "
               + Carrier.text(request.remoteAddress())
               + ": "
-              + e.getMessage());
-      reject(request, e instanceof Violation ? "it takes only SDP" : "it is short of resources");
-      if (link != null) {
-        link.close();
-      }
+              + e.getMessage(),
+          null);
+      reject(
+          request,
+          e instanceof Violation
+              ? "it takes only SDP"
+              : SocketFailures.isAtDescriptorLimit()
+                  ? "it has run out of file descriptors"
+                  : "it is short of resources");
+      freePlace();
     }
+  }
+
+  private void finish(
+      Device device,
+      ConnectionRequest request,
+      Link link,
+      Hello peer,
+      @Nullable Throwable failure) {
+    if (failure != null) {
+      // The client has gone.
+      link.close();
+      freePlace();
+      return;
+    }
+    Session session = new Session(link, peer);
+    InetSocketAddress remote = request.remoteAddress();
+    if (Carrier.hasServiceIds(device)) {
+      remote = new InetSocketAddress(remote.getAddress(), Hello.sourcePort(request.privateData()));
+    } else {
+      session.sender.keepSilent();
+    }
+    add(new OverSdp(new SdpStream(session, request.localAddress(), remote)));
   }
 
   private static void reject(ConnectionRequest request, String reason) {
@@ -272,6 +272,48 @@ public final class Acceptor extends Pollable {
   private void discardArrivals() {
     for (Arrival arrival; (arrival = take()) != null; ) {
       arrival.discard();
+    }
+  }
+
+  /** Takes one listener's requests while the backlog has places. */
+  private final class Admission implements Runnable {
+    private final Device device;
+    private final Listener listener;
+
+    Admission(Device device, Listener listener) {
+      this.device = device;
+      this.listener = listener;
+    }
+
+    @Override
+    public void run() {
+      while (takePlace()) {
+        ConnectionRequest request = listener.poll().orElse(null);
+        if (request != null) {
+          shakeHands(device, request);
+          continue;
+        }
+        freePlace();
+        if (listener.arm()) {
+          break;
+        }
+      }
+      // Once every device has closed, an accept must not wait for what cannot come.
+      if (((AbstractListener) listener).isClosed()
+          && listeners.remove(listener)
+          && listeners.isEmpty()) {
+        close();
+      }
+    }
+
+    private boolean takePlace() {
+      while (!places.tryAcquire()) {
+        waitingForPlaces.add(this);
+        if (places.availablePermits() == 0 || !waitingForPlaces.remove(this)) {
+          return false;
+        }
+      }
+      return true;
     }
   }
 }

@@ -9,9 +9,11 @@ import java.time.Duration;
 
 /** What SDP needs to know about a device. */
 final class Carrier {
-  /** A listener answers without its program, so a longer silence means that it is not SDP's. */
-  static final Duration TIMEOUT =
-      Duration.ofMillis(Math.max(1, Long.getLong("verbena.sdp.connectMillis", 5000)));
+  /** How long a handshake may take where another way to the peer is left, or none is needed. */
+  static final Duration TIMEOUT = Duration.ofSeconds(5);
+
+  /** How long a peer may be stopped. It is about as long as TCP sends again without an answer. */
+  static final Duration LONGEST_PAUSE = Duration.ofMinutes(15);
 
   private Carrier() {}
 

@@ -1,35 +1,38 @@
 package dev.verbena.sdp.stream;
 
+import dev.verbena.runtime.EventLoop;
+import dev.verbena.runtime.ExitTasks;
+import dev.verbena.runtime.Log;
+import dev.verbena.runtime.Workers;
 import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
-/** Sees streams out after their programs have closed them or exited, as a kernel does for TCP. */
+/**
+ * Delivers and disconnects streams that their programs have closed or left by exiting, as a kernel
+ * does for TCP. The peer's JVM takes what is left, whether or not its program reads.
+ */
 final class Closer {
-  /** How long a closed stream waits for a peer that does not read. */
-  private static final long DELIVERY_NS = TimeUnit.MINUTES.toNanos(5);
+  /** How long a stream waits for the peer to close too. This is TCP's time in FIN-WAIT-2. */
+  private static final Duration FIN_WAIT = Duration.ofSeconds(60);
 
-  /** How long it then waits for the peer to close too. This is TCP's time in FIN-WAIT-2. */
-  private static final long FAREWELL_NS = TimeUnit.SECONDS.toNanos(60);
-
-  private static final long ABORT_NS = TimeUnit.SECONDS.toNanos(1);
-  private static final long EXIT_NS = TimeUnit.SECONDS.toNanos(5);
-
+  private static final Duration ABORT_WAIT = Duration.ofSeconds(1);
   private static final Set<Session> OPEN = ConcurrentHashMap.newKeySet();
 
   static {
-    try {
-      Runtime.getRuntime().addShutdownHook(new Thread(Closer::deliverAll, "verbena-sdp-exit"));
-    } catch (IllegalStateException _) {
-      // The JVM is exiting already.
-    }
+    ExitTasks.add(Closer::deliverAll);
   }
 
   private Closer() {}
 
   static void opened(Session session) {
     OPEN.add(session);
+    if (ExitTasks.hasBegun()) {
+      prepareExit(session);
+    }
   }
 
   static void close(Session session, int lingerSeconds) {
@@ -47,40 +50,86 @@ final class Closer {
               || session.protocol.available() > 0
               || session.protocol.offered() > 0
               || session.sender.isOffering();
-      session.change(reset ? session::abort : session.sender::shutDown);
+      if (session.ended) {
+        free(session);
+      } else {
+        checkLater(session, reset, System.nanoTime());
+      }
+      session.change(reset ? session::abort : session.protocol::close);
     } finally {
       session.leave();
     }
-    Thread.ofVirtual().name("verbena-sdp-close").start(() -> finish(session, reset));
-    if (!reset && lingerSeconds > 0) {
-      await(session, Session.DELIVERED, System.nanoTime(), TimeUnit.SECONDS.toNanos(lingerSeconds));
+    session.abandon();
+    if (!reset && session.exiting) {
+      deliverInExit(session);
+    } else if (!reset && lingerSeconds > 0) {
+      await(session, Session.DELIVERED, TimeUnit.SECONDS.toNanos(lingerSeconds));
     }
   }
 
-  private static void finish(Session session, boolean reset) {
-    try {
-      if (reset || await(session, Session.DELIVERED, System.nanoTime(), DELIVERY_NS)) {
-        await(session, Session.ENDED, System.nanoTime(), reset ? ABORT_NS : FAREWELL_NS);
-      }
-      session.change(() -> session.end(null));
-    } finally {
-      OPEN.remove(session);
-      session.link.close();
+  /** Follows the later of the close and the end, under the session's lock. */
+  static void free(Session session) {
+    if (session.closeTimer != null) {
+      session.closeTimer.cancel();
     }
+    OPEN.remove(session);
+    Workers.shared().execute(session.link::close);
+  }
+
+  /** Follows a write or a close during the exit, which can halt the JVM as soon as that returns. */
+  static void deliverInExit(Session session) {
+    session.change(session.sender::confirm);
+    await(session, Session.DELIVERED, Carrier.LONGEST_PAUSE.toNanos());
+  }
+
+  private static void checkLater(Session session, boolean reset, long closedAtNs) {
+    Runnable check =
+        () -> {
+          boolean delivered = reset || session.sender.isDelivered();
+          if (!delivered && System.nanoTime() - closedAtNs < Carrier.LONGEST_PAUSE.toNanos()) {
+            checkLater(session, false, closedAtNs);
+            return;
+          } else if (!delivered) {
+            Log.warning(undelivered(session), null);
+          }
+          session.end(null);
+        };
+    session.closeTimer =
+        EventLoop.shared().schedule(reset ? ABORT_WAIT : FIN_WAIT, () -> session.change(check));
   }
 
   /** It closes nothing, since other shutdown hooks may be using their sockets. */
   private static void deliverAll() {
-    long start = System.nanoTime();
-    for (Session session : OPEN) {
-      session.change(session.sender::confirm);
-      await(session, Session.DELIVERED, start, EXIT_NS);
+    long startNs = System.nanoTime();
+    List<Session> sessions = List.copyOf(OPEN);
+    sessions.forEach(Closer::prepareExit);
+    for (Session session : sessions) {
+      long leftNs = Carrier.LONGEST_PAUSE.toNanos() - (System.nanoTime() - startNs);
+      if (!await(session, Session.MAY_EXIT, leftNs)) {
+        throw new IllegalStateException(undelivered(session));
+      }
     }
   }
 
-  private static boolean await(Session session, int event, long start, long timeoutNs) {
+  private static void prepareExit(Session session) {
+    session.change(
+        () -> {
+          session.exiting = true;
+          session.protocol.prepareExit();
+          session.exitWaits = !session.sender.isDelivered();
+        });
+  }
+
+  private static String undelivered(Session session) {
+    return "The SDP peer at %s did not take the end of a stream within %d minutes. Check that it runs."
+        .formatted(
+            Carrier.text(session.link.connection.remoteAddress()),
+            Carrier.LONGEST_PAUSE.toMinutes());
+  }
+
+  private static boolean await(Session session, int event, long timeoutNs) {
     try {
-      return session.sleep(event, start, timeoutNs);
+      return session.await(event, timeoutNs);
     } catch (InterruptedIOException _) {
       return false;
     }

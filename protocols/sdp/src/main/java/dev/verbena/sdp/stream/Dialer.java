@@ -8,6 +8,10 @@ import dev.verbena.core.Device;
 import dev.verbena.core.Devices;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
+import dev.verbena.core.support.SocketFailures;
+import dev.verbena.runtime.Log;
+import dev.verbena.runtime.Timer;
+import dev.verbena.runtime.Workers;
 import dev.verbena.sdp.protocol.Hello;
 import dev.verbena.sdp.protocol.Layout;
 import dev.verbena.sdp.protocol.Violation;
@@ -15,6 +19,7 @@ import java.io.IOException;
 import java.net.BindException;
 import java.net.ConnectException;
 import java.net.DatagramSocket;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NoRouteToHostException;
 import java.net.SocketException;
@@ -32,15 +37,26 @@ final class Dialer {
   private static final int FIRST_EPHEMERAL_PORT = 32768;
   private static final int PORTS = 65536;
 
+  private static final long USUAL_PATIENCE_MS =
+      Long.getLong("verbena.sdp.connectMillis", Carrier.LONGEST_PAUSE.toMillis());
+
   private final Devices devices;
   private final Layout layout;
   private final @Nullable InetSocketAddress bound;
   private final InetSocketAddress remote;
+  private final Duration patience;
   private @Nullable String verdict;
 
   /** Prepares to connect, from the bound address if there is one. */
   Dialer(
-      Devices devices, Layout layout, @Nullable InetSocketAddress bound, InetSocketAddress remote) {
+      Devices devices,
+      Layout layout,
+      @Nullable InetSocketAddress bound,
+      InetSocketAddress remote,
+      int timeoutMs) {
+    // The caller keeps its own timeout, which this must outlast.
+    patience =
+        Duration.ofMillis(timeoutMs > 0 ? timeoutMs + 1000L : Math.max(1, USUAL_PATIENCE_MS));
     this.devices = devices;
     this.layout = layout;
     this.bound = bound;
@@ -64,19 +80,41 @@ final class Dialer {
 
   /** Connects, or throws an exception that says what is at the address. */
   SdpStream connect() throws IOException, InterruptedException {
+    long startNs = System.nanoTime();
+    Timer warning = Workers.shared().schedule(Carrier.TIMEOUT, () -> Log.warning(silence(), null));
     try {
-      return devices.connect(remote, this::attempt);
-    } catch (RdmaException e) {
-      IOException failure = explain(e);
-      failure.initCause(e);
-      throw failure;
+      while (true) {
+        try {
+          return devices.connect(remote, this::attempt);
+        } catch (RdmaException e) {
+          // A card gives up on a paused server by itself.
+          long waitedNs = System.nanoTime() - startNs;
+          if (e.reason() != Reason.TIMED_OUT
+              || waitedNs < Carrier.TIMEOUT.toNanos()
+              || waitedNs >= patience.toNanos()) {
+            IOException failure = explain(e);
+            failure.initCause(e);
+            throw failure;
+          }
+        }
+      }
+    } finally {
+      warning.cancel();
     }
+  }
+
+  /** Says why there may be no answer. */
+  String silence() {
+    return "The server at %s has not answered. It is paused or out of reach, or is a TCP listener and not an SDP one."
+        .formatted(Carrier.text(remote));
   }
 
   private SdpStream attempt(Device device) throws InterruptedException {
     boolean serviceIds = Carrier.hasServiceIds(device);
     try {
-      return shakeHands(device, serviceIds, Carrier.TIMEOUT);
+      // Silence on a card may mean that the peer has none, and that the next device reaches it.
+      boolean isCard = device.name().contains(":");
+      return shakeHands(device, serviceIds, isCard ? Carrier.TIMEOUT : patience);
     } catch (RdmaException e) {
       if (!serviceIds || e.reason() != Reason.REFUSED) {
         throw e;
@@ -132,11 +170,17 @@ final class Dialer {
         bound != null
             ? bound.getPort()
             : ThreadLocalRandom.current().nextInt(FIRST_EPHEMERAL_PORT, PORTS);
+    if (remote.getAddress().equals(InetAddress.getLoopbackAddress())) {
+      return new InetSocketAddress(remote.getAddress(), port);
+    }
     // Connecting a datagram socket looks up the route and sends nothing.
     try (DatagramSocket route = new DatagramSocket()) {
       route.connect(remote);
       return new InetSocketAddress(route.getLocalAddress(), port);
     } catch (SocketException e) {
+      if (SocketFailures.isAtDescriptorLimit()) {
+        throw SocketFailures.ofOpen("look up a route", e);
+      }
       throw new RdmaException(
           Reason.UNREACHABLE,
           "There is no route to " + Carrier.text(remote) + " (" + e.getMessage() + ")",
@@ -183,16 +227,17 @@ final class Dialer {
 
   private String whoListens(RdmaException e) {
     String where = Carrier.text(remote);
-    boolean silent = e.reason() == Reason.TIMED_OUT;
-    if (acceptsTcp()) {
-      return "Connection refused: the listener at %s is a TCP listener, not an SDP one%s."
-              .formatted(where, silent ? ", unless its backlog is full" : "")
+    if (e.reason() == Reason.TIMED_OUT) {
+      return "Connection timed out: " + silence();
+    } else if (acceptsTcp()) {
+      return "Connection refused: the listener at %s is a TCP listener, not an SDP one."
+              .formatted(where)
           + " Connect with TCP, or start the server with SDP on the same device as this end.";
     }
     return e.reason() == Reason.REFUSED
         ? "Connection refused: nobody listens at %s, with SDP or with TCP. %s"
             .formatted(where, e.remedy())
-        : (silent ? "Connection timed out: " : "Connection refused: ") + e.getMessage();
+        : "Connection refused: " + e.getMessage();
   }
 
   /** A TCP server sees this as a client that connects and resets at once. */

@@ -2,10 +2,12 @@ package dev.verbena.sdp.stream;
 
 import static java.nio.channels.SelectionKey.OP_CONNECT;
 
+import dev.verbena.runtime.Threads;
 import dev.verbena.sdp.rules.Route;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketException;
+import java.net.SocketTimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** A connection in the making, on a thread of its own so that it can be timed and abandoned. */
@@ -15,6 +17,7 @@ public final class Dialing extends Pollable {
     void connect() throws IOException;
   }
 
+  private final Dialer dialer;
   private final Thread thread;
   private volatile boolean done;
   private boolean abandoned;
@@ -27,11 +30,11 @@ public final class Dialing extends Pollable {
       Buffers buffers,
       @Nullable InetSocketAddress bound,
       InetSocketAddress remote,
+      int timeoutMs,
       Fallback tcp) {
-    Dialer dialer = new Dialer(policy.devices(), buffers.layout(), bound, remote);
+    dialer = new Dialer(policy.devices(), buffers.layout(), bound, remote, timeoutMs);
     boolean both = policy.rules().toConnect(remote) == Route.BOTH;
-    thread =
-        Thread.ofVirtual().name("verbena-sdp-connect").start(() -> dial(dialer, both ? tcp : null));
+    thread = Threads.startVirtual("verbena-sdp-connect", () -> dial(both ? tcp : null));
   }
 
   @Override
@@ -47,6 +50,11 @@ public final class Dialing extends Pollable {
     return stream;
   }
 
+  /** Returns the exception for a caller whose time has run out. */
+  public SocketTimeoutException timedOut() {
+    return new SocketTimeoutException("Connect timed out: " + dialer.silence());
+  }
+
   /** Ends it, and closes any stream that it has made or will. */
   public void abandon() {
     SdpStream made;
@@ -59,7 +67,7 @@ public final class Dialing extends Pollable {
     finish(made);
   }
 
-  private void dial(Dialer dialer, @Nullable Fallback tcp) {
+  private void dial(@Nullable Fallback tcp) {
     SdpStream made = null;
     IOException failed = null;
     try {

@@ -1,11 +1,10 @@
 package dev.verbena.sdp.stream;
 
-import dev.verbena.core.support.Spin;
+import dev.verbena.runtime.Poller;
+import dev.verbena.runtime.Signal;
+import dev.verbena.runtime.SpinPolicy;
 import java.io.InterruptedIOException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /**
@@ -13,20 +12,21 @@ import java.util.stream.Stream;
  */
 public abstract class Pollable {
   /** The timeout that never runs out. */
-  public static final long FOREVER = Long.MAX_VALUE;
+  public static final long FOREVER = Poller.FOREVER;
 
-  /** How long a waiting thread polls before it sleeps. */
-  public static final long SPIN_NS =
-      1000 * Long.getLong("verbena.sdp.spinMicros", Spin.WAKE_UP_NS / 1000);
+  private static final long SPIN_NS =
+      1000 * Long.getLong("verbena.sdp.spinMicros", SpinPolicy.DEFAULT_NS / 1000);
 
-  private final Spin spin = new Spin();
-  private final List<Thread> sleepers = new ArrayList<>();
-  private volatile boolean anySleepers;
+  final Signal changed = new Signal();
   private volatile Runnable[] watchers = new Runnable[0];
 
   /** Converts a socket's timeout, where 0 is none. */
   public static long timeoutNs(int millis) {
     return millis == 0 ? FOREVER : TimeUnit.MILLISECONDS.toNanos(millis);
+  }
+
+  public static SpinPolicy newSpinPolicy() {
+    return new SpinPolicy(SPIN_NS);
   }
 
   /** Does the work that is waiting, and returns those of the events that hold. */
@@ -41,11 +41,6 @@ public abstract class Pollable {
     return poll(events) == 0;
   }
 
-  /** Returns whether polling finds changes much sooner than a signal brings them. */
-  public boolean rewardsSpinning() {
-    return false;
-  }
-
   /** Adds something to run at each signal. It must not block. */
   public final synchronized void watch(Runnable watcher) {
     watchers = Stream.concat(Stream.of(watchers), Stream.of(watcher)).toArray(Runnable[]::new);
@@ -58,13 +53,7 @@ public abstract class Pollable {
 
   /** Tells those who wait that something may have changed. */
   public final void signal() {
-    if (anySleepers) {
-      synchronized (this) {
-        for (int i = 0; i < sleepers.size(); i++) {
-          LockSupport.unpark(sleepers.get(i));
-        }
-      }
-    }
+    changed.signalAll();
     for (Runnable watcher : watchers) {
       watcher.run();
     }
@@ -75,54 +64,28 @@ public abstract class Pollable {
    * an interrupt ends the wait of a virtual thread alone; a channel ends the others' by closing.
    */
   public final boolean await(int events, long timeoutNs) throws InterruptedIOException {
-    long start = System.nanoTime();
-    if (rewardsSpinning()) {
-      for (int round = 1; spin.again(round, start, SPIN_NS, timeoutNs); round++) {
-        if (poll(events) != 0) {
-          return true;
-        }
-      }
-    }
-    return sleep(events, start, timeoutNs);
-  }
-
-  /** As {@link #await}, with no spin first. */
-  final boolean sleep(int events, long start, long timeoutNs) throws InterruptedIOException {
-    Thread thread = Thread.currentThread();
+    long startNs = timeoutNs == FOREVER ? 0 : System.nanoTime();
     boolean interrupted = false;
-    setSleeping(thread, true);
     try {
-      while (poll(events) == 0) {
-        long leftNs = timeoutNs - (System.nanoTime() - start);
-        if (leftNs <= 0) {
-          return false;
-        } else if (thread.isVirtual() && thread.isInterrupted()) {
-          throw new InterruptedIOException("Interrupted");
-        }
-        interrupted |= !thread.isVirtual() && Thread.interrupted();
-        if (rest(events)) {
-          if (timeoutNs == FOREVER) {
-            LockSupport.park(this);
-          } else {
-            LockSupport.parkNanos(this, leftNs);
+      for (long leftNs = timeoutNs; ; ) {
+        try {
+          return awaitInterruptibly(events, leftNs);
+        } catch (InterruptedException _) {
+          interrupted = true;
+          if (Thread.currentThread().isVirtual()) {
+            throw new InterruptedIOException("Interrupted");
           }
+          leftNs = timeoutNs == FOREVER ? FOREVER : timeoutNs - (System.nanoTime() - startNs);
         }
       }
-      return true;
     } finally {
-      setSleeping(thread, false);
       if (interrupted) {
-        thread.interrupt();
+        Thread.currentThread().interrupt();
       }
     }
   }
 
-  private synchronized void setSleeping(Thread thread, boolean sleeping) {
-    if (sleeping) {
-      sleepers.add(thread);
-    } else {
-      sleepers.remove(thread);
-    }
-    anySleepers = !sleepers.isEmpty();
+  boolean awaitInterruptibly(int events, long timeoutNs) throws InterruptedException {
+    return changed.await(() -> poll(events) != 0, timeoutNs);
   }
 }

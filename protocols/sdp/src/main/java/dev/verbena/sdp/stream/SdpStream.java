@@ -4,6 +4,8 @@ import static java.nio.channels.SelectionKey.OP_READ;
 import static java.nio.channels.SelectionKey.OP_WRITE;
 
 import dev.verbena.core.RdmaException;
+import dev.verbena.runtime.EventLoop;
+import dev.verbena.runtime.Timer;
 import dev.verbena.sdp.protocol.Layout;
 import dev.verbena.sdp.protocol.Protocol;
 import dev.verbena.sdp.protocol.Sender;
@@ -19,7 +21,10 @@ import java.util.concurrent.locks.ReentrantLock;
 public final class SdpStream {
   private static final int MOST_POLLS_FOR_AVAILABLE = 4 * Layout.BUFFERS;
 
+  private static final long OFFER_PATIENCE_NS = 4_000_000;
+
   private final Session session;
+  private final Timer staleOffer;
   private final Protocol protocol;
   private final Sender sender;
   private final ZeroCopy zeroCopy;
@@ -41,8 +46,9 @@ public final class SdpStream {
     protocol = session.protocol;
     sender = session.sender;
     zeroCopy = new ZeroCopy(session);
+    staleOffer = new Timer(EventLoop.shared(), session::declineIfUnread);
+    session.start();
     Closer.opened(session);
-    session.remember();
   }
 
   /** Returns this end's address. */
@@ -62,6 +68,9 @@ public final class SdpStream {
 
   /** Reads without waiting. Returns how much, or -1 at the end of the stream. */
   public int tryRead(ByteBuffer target) throws SocketException {
+    if (protocol.available() == 0) {
+      session.pump();
+    }
     return take(target, false);
   }
 
@@ -69,19 +78,9 @@ public final class SdpStream {
   public int read(ByteBuffer target, long timeoutNs) throws IOException {
     session.reading.lock();
     try {
-      while (true) {
-        int count = take(target, true);
-        if (count >= 0 && offered > 0 && target.hasRemaining()) {
-          count += zeroCopy.fetch(target, offered, count > 0);
-        }
-        if (count != 0) {
-          return count;
-        } else if (!session.await(OP_READ | Session.OFFERED, timeoutNs)) {
-          throw new SocketTimeoutException("Read timed out");
-        }
-      }
+      return readLocked(target, timeoutNs);
     } finally {
-      session.reading.unlock();
+      stopReading();
     }
   }
 
@@ -92,9 +91,11 @@ public final class SdpStream {
     session.reading.lock();
     try {
       lastTarget = lastTarget.array() == bytes ? lastTarget : ByteBuffer.wrap(bytes);
-      return length == 0 ? 0 : read(lastTarget.limit(offset + length).position(offset), timeoutNs);
+      return length == 0
+          ? 0
+          : readLocked(lastTarget.limit(offset + length).position(offset), timeoutNs);
     } finally {
-      session.reading.unlock();
+      stopReading();
     }
   }
 
@@ -132,6 +133,14 @@ public final class SdpStream {
    * @param more whether another write follows at once, so that this one need not leave yet
    */
   public int tryWrite(ByteBuffer source, boolean more) throws SocketException {
+    int count = session.exitWaits && !session.ended ? 0 : copyIn(source, more);
+    if (session.exiting) {
+      Closer.deliverInExit(session);
+    }
+    return count;
+  }
+
+  private int copyIn(ByteBuffer source, boolean more) throws SocketException {
     session.enter();
     try {
       checkWritable();
@@ -139,7 +148,7 @@ public final class SdpStream {
       if (!more || source.hasRemaining()) {
         session.flush();
         if (sender.isHeldBack() || source.hasRemaining()) {
-          session.attend();
+          session.pump();
           count += session.ended ? 0 : sender.write(source);
           session.flush();
         }
@@ -200,13 +209,32 @@ public final class SdpStream {
     Closer.close(session, lingerSeconds);
   }
 
+  private int readLocked(ByteBuffer target, long timeoutNs) throws IOException {
+    while (session.await(OP_READ | Session.OFFERED, timeoutNs)) {
+      int count = take(target, true);
+      if (count >= 0 && offered > 0 && target.hasRemaining()) {
+        count += zeroCopy.fetch(target, offered, count > 0);
+      }
+      if (count != 0) {
+        return count;
+      }
+    }
+    throw new SocketTimeoutException("Read timed out");
+  }
+
+  /** An offer that this read has left is for the next, if that comes soon. */
+  private void stopReading() {
+    session.reading.unlock();
+    if (protocol.offered() > 0) {
+      staleOffer.fireWithin(OFFER_PATIENCE_NS);
+    }
+  }
+
   private int take(ByteBuffer target, boolean blocking) throws SocketException {
     session.enter();
     try {
       checkOpen();
-      if (protocol.available() == 0) {
-        session.attend();
-      }
+
       int count = session.inputShut ? 0 : protocol.read(target);
       if (blocking) {
         offered = protocol.offered();
@@ -216,7 +244,7 @@ public final class SdpStream {
       if (count > 0) {
         session.flush();
         return count;
-      } else if (session.inputShut || protocol.peerClosed()) {
+      } else if (session.inputShut || protocol.peerClosed() || session.endedByExit()) {
         return -1;
       } else if (session.ended) {
         throw session.failure("Connection reset");

@@ -6,19 +6,24 @@ import static java.nio.channels.SelectionKey.OP_WRITE;
 import dev.verbena.core.Completion;
 import dev.verbena.core.Operation;
 import dev.verbena.core.RdmaException;
+import dev.verbena.core.support.CompletionSource;
+import dev.verbena.runtime.Backoff;
+import dev.verbena.runtime.SharedPoller;
+import dev.verbena.runtime.Timer;
 import dev.verbena.sdp.protocol.Hello;
 import dev.verbena.sdp.protocol.Protocol;
 import dev.verbena.sdp.protocol.Sender;
 import dev.verbena.sdp.protocol.Violation;
 import java.net.SocketException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The protocol on a link, behind a lock. Whichever thread calls does the work, and nothing here
- * waits. A device's failure never escapes: it ends the session.
+ * The protocol on a link, behind a lock whose holders never wait. A thread that waits for it takes
+ * its completions, and the event loop does when none has come for a while. A device's failure never
+ * escapes: it ends the session.
  */
 final class Session extends Pollable {
   // Events besides OP_READ and OP_WRITE. All of them hold once the connection has ended.
@@ -26,9 +31,7 @@ final class Session extends Pollable {
   static final int FETCHED = 1 << 9;
   static final int OFFER_SETTLED = 1 << 10;
   static final int DELIVERED = 1 << 11;
-  static final int ENDED = 1 << 12;
-
-  private static final int LOCK_SPINS = 200;
+  static final int MAY_EXIT = 1 << 12;
 
   final Link link;
   final Protocol protocol;
@@ -38,9 +41,11 @@ final class Session extends Pollable {
   final ReentrantLock reading = new ReentrantLock();
 
   private final ReentrantLock lock = new ReentrantLock();
-  private final Consumer<Completion> handler = this::handle;
-  private final AtomicBoolean remembered = new AtomicBoolean();
-  private volatile boolean armed;
+  private final Source source = new Source();
+  private final SharedPoller poller = new SharedPoller(source);
+  private final Condition readable = new Condition(OP_READ | OFFERED);
+  private final Condition writable = new Condition(OP_WRITE);
+  private final Runnable onWork = this::signal;
 
   // Guarded by the lock.
   boolean inputShut;
@@ -48,28 +53,34 @@ final class Session extends Pollable {
   boolean closed;
   boolean ended;
   boolean fetching;
-  private @Nullable String trouble;
-  private int polls;
 
-  // The keeper's own.
-  private int pollsAtTick;
+  /** Whether the JVM is exiting, and whether what was written before that is still here. */
+  boolean exiting;
+
+  boolean exitWaits;
+  @Nullable Timer closeTimer;
+
+  private @Nullable String trouble;
 
   Session(Link link, Hello peer) {
     this.link = link;
     protocol = new Protocol(link.memory, link.layout, link, peer);
     sender = protocol.sender();
-    link.completions.onReady(this::alarm);
+    source.add(link.completions, source);
   }
 
-  /** Takes the lock. Its holders never wait, so a short spin usually saves a sleep. */
+  /** Hands the session to the event loop, whenever no thread attends to it. */
+  void start() {
+    poller.start();
+  }
+
+  /** Says that the program will not come back, so the event loop takes over now. */
+  void abandon() {
+    poller.abandon();
+  }
+
   void enter() {
-    for (int i = 0; i < LOCK_SPINS; i++) {
-      if (!lock.hasQueuedThreads() && lock.tryLock()) {
-        return;
-      }
-      Thread.onSpinWait();
-    }
-    lock.lock();
+    Backoff.lock(lock);
   }
 
   void leave() {
@@ -96,58 +107,34 @@ final class Session extends Pollable {
 
   @Override
   public int poll(int events) {
-    enter();
-    try {
-      attend();
-      if (protocol.offered() > 0 && !reading.isLocked()) {
-        decline();
-      }
-      return holding(events);
-    } finally {
-      leave();
-    }
+    poller.poll();
+    return holding(events);
   }
 
   @Override
   public boolean rest(int events) {
-    enter();
-    try {
-      return holding(events) == 0 && arm();
-    } finally {
-      leave();
-    }
+    return poller.rest(onWork) && holding(events) == 0;
   }
 
   @Override
-  public boolean rewardsSpinning() {
-    return true;
+  boolean awaitInterruptibly(int events, long timeoutNs) throws InterruptedException {
+    Condition condition =
+        events == readable.events
+            ? readable
+            : events == OP_WRITE ? writable : new Condition(events);
+    return poller.await(changed, condition, timeoutNs);
   }
 
-  /** Pumps, and lets the keeper know that somebody is doing so. */
-  void attend() {
-    polls++;
-    pump();
-  }
-
-  /** Takes in what has arrived, and sends what that allows. Returns whether there was anything. */
+  /** Takes in what has arrived, unless another thread is doing so. Returns whether it did. */
   boolean pump() {
-    try {
-      if (ended || link.completions.poll(handler) == 0) {
-        return false;
-      } else if (protocol.isFinished() || protocol.peerAborted()) {
-        end(null);
-      } else if (closed && protocol.available() > 0) {
-        // As in TCP, data for a closed socket is answered with a reset.
-        abort();
-      } else if (inputShut) {
-        protocol.decline();
-      }
-      flush();
-    } catch (RdmaException | IllegalStateException e) {
-      fail(e);
+    return poller.poll();
+  }
+
+  /** Declines an offer that no blocking read is there to fetch. */
+  void declineIfUnread() {
+    if (protocol.offered() > 0 && !reading.isLocked()) {
+      change(this::decline);
     }
-    signal();
-    return true;
   }
 
   void flush() {
@@ -180,12 +167,21 @@ final class Session extends Pollable {
       ended = true;
       trouble = why;
       link.connection.disconnect();
+      poller.close();
+      if (closed) {
+        Closer.free(this);
+      }
       signal();
     }
   }
 
   void fail(RuntimeException e) {
     end(e.getMessage());
+  }
+
+  /** Returns whether the peer's JVM has exited normally, having delivered all that it wrote. */
+  boolean endedByExit() {
+    return ended && protocol.peerMayExit() && trouble == null && !protocol.peerAborted();
   }
 
   /** Returns TCP's exception for a connection that has ended, with the cause if there is one. */
@@ -197,57 +193,42 @@ final class Session extends Pollable {
     return new SocketException(why == null ? message : message + ": " + why);
   }
 
-  /** Hands the session to the keeper until it is armed. */
-  void remember() {
-    if (!remembered.get() && !remembered.getAndSet(true)) {
-      Keeper.remember(this);
-    }
-  }
-
-  /** The keeper's turn. It does not touch the lock of a session that its program is polling. */
-  void tend() {
-    remembered.set(false);
-    if (armed) {
-      return;
-    } else if (polls == pollsAtTick && (poll(ENDED) != 0 || rest(ENDED))) {
-      return;
-    }
-    pollsAtTick = polls;
-    remember();
-  }
-
+  /** Input is looked at without the lock: a read checks again, and a signal follows each change. */
   private int holding(int events) {
     if (ended) {
       return events;
     }
-    boolean readable = protocol.available() > 0 || protocol.peerClosed() || inputShut || closed;
-    int holding = (readable ? OP_READ : 0) | (protocol.offered() > 0 ? OFFERED : 0);
+    boolean hasInput = protocol.available() > 0 || protocol.peerClosed() || inputShut || closed;
+    int holding = (hasInput ? OP_READ : 0) | (protocol.offered() > 0 ? OFFERED : 0);
     if ((events & ~(OP_READ | OFFERED)) != 0) {
-      holding |= sender.hasRoom() || outputShut || closed ? OP_WRITE : 0;
-      holding |= !fetching || closed ? FETCHED : 0;
-      holding |= !sender.isOffering() || closed ? OFFER_SETTLED : 0;
-      holding |= sender.isDelivered() ? DELIVERED : 0;
+      enter();
+      try {
+        holding |= sender.hasRoom() || outputShut || closed ? OP_WRITE : 0;
+        holding |= !fetching || closed ? FETCHED : 0;
+        holding |= !sender.isOffering() || closed ? OFFER_SETTLED : 0;
+        holding |= sender.isDelivered() ? DELIVERED : 0;
+        holding |= exitWaits ? 0 : MAY_EXIT;
+      } finally {
+        leave();
+      }
     }
     return holding & events;
   }
 
-  private boolean arm() {
-    armed = true;
-    try {
-      if (link.completions.arm()) {
-        return true;
-      }
-    } catch (RdmaException | IllegalStateException e) {
-      fail(e);
+  /** Follows the completions of a poll, and sends what they allow. */
+  private void react() {
+    if (protocol.isFinished() || protocol.peerAborted()) {
+      end(null);
+    } else if (closed && protocol.available() > 0) {
+      // As in TCP, data for a closed socket is answered with a reset.
+      abort();
+    } else if (inputShut || (protocol.offered() > 0 && !fetching && !reading.isLocked())) {
+      protocol.decline();
     }
-    alarm();
-    return false;
-  }
-
-  private void alarm() {
-    armed = false;
-    signal();
-    remember();
+    flush();
+    if (exitWaits && sender.isDelivered()) {
+      exitWaits = false;
+    }
   }
 
   private void handle(Completion completion) {
@@ -275,6 +256,55 @@ final class Session extends Pollable {
       protocol.received(buffer, length);
     } catch (Violation e) {
       end("the peer broke the Sockets Direct Protocol: " + e.getMessage());
+    }
+  }
+
+  private final class Condition implements BooleanSupplier {
+    final int events;
+
+    Condition(int events) {
+      this.events = events;
+    }
+
+    @Override
+    public boolean getAsBoolean() {
+      return holding(events) != 0;
+    }
+  }
+
+  private final class Source extends CompletionSource implements Consumer<Completion> {
+    Source() {
+      super(newSpinPolicy());
+    }
+
+    @Override
+    public boolean poll() {
+      if (!hasCompletions()) {
+        return false;
+      }
+      enter();
+      try {
+        link.completions.poll(Integer.MAX_VALUE, this);
+        if (!ended) {
+          react();
+        }
+      } catch (RdmaException | IllegalStateException e) {
+        fail(e);
+      } finally {
+        leave();
+      }
+      signal();
+      return true;
+    }
+
+    @Override
+    public void accept(Completion completion) {
+      handle(completion);
+    }
+
+    @Override
+    public boolean isInUse() {
+      return lock.isLocked();
     }
   }
 }

@@ -1,8 +1,9 @@
 package dev.verbena.ibverbs;
 
+import dev.verbena.runtime.EventLoop;
+import dev.verbena.runtime.Timer;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /**
@@ -10,20 +11,22 @@ import java.util.function.Consumer;
  * those that are ending, and notices failed sends.
  *
  * <p>A failed send may show nowhere but in the completion queue, and arming that would cost the
- * program its interrupts. So the watchman makes rounds while sends are under way, looks only at
+ * program its interrupts. So the monitor makes rounds while sends are under way, looks only at
  * queues that have stood still since the last round, and sleeps when there are none.
  */
-final class Watchman {
-  private static final int ROUND_MS = 50;
+final class QueuePairMonitor {
+  private static final long ROUND_NS = 50_000_000;
+  private static final long RETRY_NS = 1_000_000;
 
-  private final EventLoop loop;
+  private final Timer nextRound;
+  private final Timer nextFinish;
   private final Set<Lifetime> owners = ConcurrentHashMap.newKeySet();
   private final Set<Lifetime> ending = ConcurrentHashMap.newKeySet();
   private volatile boolean onRounds;
-  private long lastRoundNs = System.nanoTime();
 
-  Watchman(EventLoop loop) {
-    this.loop = loop;
+  QueuePairMonitor(EventLoop loop) {
+    nextRound = new Timer(loop, this::makeRounds);
+    nextFinish = new Timer(loop, this::finishEnding);
   }
 
   void add(Lifetime owner) {
@@ -40,36 +43,38 @@ final class Watchman {
 
   void finishSoon(Lifetime owner) {
     ending.add(owner);
-    loop.wake();
+    nextFinish.fireWithin(0);
   }
 
   /** Says that sends are under way. The caller holds their gate, which a last round takes too. */
   void alert() {
     if (!onRounds) {
       onRounds = true;
-      loop.wake();
+      nextRound.fireWithin(ROUND_NS);
     }
   }
 
-  /** Does what is due, and returns the milliseconds until more is, or -1. */
-  int run() {
-    if (!ending.isEmpty()) {
+  /** Tries again until each has finished. */
+  private void finishEnding() {
+    try {
       ending.removeIf(Lifetime::tryFinish);
-    }
-    if (onRounds && System.nanoTime() - lastRoundNs >= TimeUnit.MILLISECONDS.toNanos(ROUND_MS)) {
-      lastRoundNs = System.nanoTime();
-      if (!round()) {
-        onRounds = false;
-        // A send may have slipped in behind the round and found no need to alert.
-        if (round()) {
-          onRounds = true;
-        }
+    } finally {
+      if (!ending.isEmpty()) {
+        nextFinish.fireWithin(RETRY_NS);
       }
     }
-    if (!ending.isEmpty()) {
-      return 1;
+  }
+
+  private void makeRounds() {
+    if (!round()) {
+      onRounds = false;
+      // A send may have slipped in behind the round and found no need to alert.
+      if (!round()) {
+        return;
+      }
+      onRounds = true;
     }
-    return onRounds ? ROUND_MS : -1;
+    nextRound.fireWithin(ROUND_NS);
   }
 
   private boolean round() {

@@ -1,0 +1,114 @@
+package dev.verbena.runtime;
+
+/**
+ * Decides whether a waiting thread polls before it sleeps, from whether that has paid.
+ *
+ * <p>A spin is short and never yields: on a busy host a yield gives the core away for a whole time
+ * slice. After a spin that found nothing, the next 1, 4, 16 ... 256 waits sleep at once. One thread
+ * at a time uses an instance:
+ *
+ * <pre>
+ * for (spin.begin(timeoutNs); spin.again(); ) {
+ *   if (poll()) {
+ *     return spin.paid();
+ *   }
+ * }
+ * </pre>
+ */
+public final class SpinPolicy {
+  /** The usual limit: about what it costs to sleep and be woken. With one core it never pays. */
+  public static final long DEFAULT_NS =
+      Runtime.getRuntime().availableProcessors() > 1 ? Long.getLong("spin", 25_000) : 0;
+
+  private static final int POLLS_PER_CLOCK_READ = 8;
+  private static final int MOST_SKIPS = 256;
+
+  /** After so many spins have paid in a row, the next may be longer, and one miss is forgiven. */
+  private static final int TRUSTED = 16;
+
+  private final long limitNs;
+  private int streak;
+  private int skips;
+  private int nextSkips = 1;
+
+  // The current wait.
+  private boolean spinning;
+  private int polls;
+  private long startNs;
+  private long timeoutNs;
+  private long lastProgressNs;
+  private boolean progressed;
+
+  public SpinPolicy() {
+    this(DEFAULT_NS);
+  }
+
+  /** Spins for about {@code limitNs} while that pays; with 0, never. */
+  public SpinPolicy(long limitNs) {
+    this.limitNs = Math.min(limitNs, Long.MAX_VALUE / 4);
+  }
+
+  /** Starts a wait that may last {@code timeoutNs}. */
+  public void begin(long timeoutNs) {
+    spinning = skips == 0 && limitNs > 0 && timeoutNs > 0;
+    if (spinning) {
+      this.timeoutNs = timeoutNs;
+      polls = 0;
+      progressed = false;
+      startNs = System.nanoTime();
+      lastProgressNs = startNs;
+    } else if (skips > 0) {
+      skips--;
+    }
+  }
+
+  /** Pauses, and returns whether to poll again. False means that it is time to sleep. */
+  public boolean again() {
+    if (spinning && ++polls % POLLS_PER_CLOCK_READ == 0) {
+      spinning = hasTimeLeft();
+    }
+    Thread.onSpinWait();
+    return spinning;
+  }
+
+  /** Ends the spin without a verdict, and returns whether it was under way. */
+  public boolean stop() {
+    boolean was = spinning;
+    spinning = false;
+    return was;
+  }
+
+  /** Says that a poll did other work, which pays too and starts the limit afresh. */
+  public void extend() {
+    // A virtual thread must give its carrier back.
+    progressed = paid() && !Thread.currentThread().isVirtual();
+  }
+
+  /** Says that a poll of this spin found the result. Returns true. */
+  public boolean paid() {
+    if (streak < TRUSTED) {
+      streak++;
+    }
+    nextSkips = Math.max(1, nextSkips / 2);
+    return true;
+  }
+
+  private boolean hasTimeLeft() {
+    long nowNs = System.nanoTime();
+    if (nowNs - startNs >= timeoutNs || Thread.currentThread().isInterrupted()) {
+      return false;
+    } else if (progressed) {
+      progressed = false;
+      lastProgressNs = nowNs;
+    }
+    if (nowNs - lastProgressNs < (streak == TRUSTED ? 3 * limitNs : limitNs)) {
+      return true;
+    }
+    if (streak < TRUSTED) {
+      skips = nextSkips;
+      nextSkips = Math.min(MOST_SKIPS, 4 * nextSkips);
+    }
+    streak = 0;
+    return false;
+  }
+}
