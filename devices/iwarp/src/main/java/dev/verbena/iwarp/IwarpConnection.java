@@ -6,6 +6,7 @@ import static java.nio.channels.SelectionKey.OP_WRITE;
 
 import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.RdmaException;
+import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.spi.AbstractConnectionRequest;
 import dev.verbena.core.spi.ConnectionSetup;
 import dev.verbena.core.spi.Failures;
@@ -15,13 +16,18 @@ import dev.verbena.iwarp.engine.Engine;
 import dev.verbena.iwarp.engine.MpaFrame;
 import dev.verbena.iwarp.engine.StreamParameters;
 import dev.verbena.runtime.Timer;
+import dev.verbena.runtime.Workers;
 import dev.verbena.soft.DeviceSleeper;
 import dev.verbena.soft.SoftConnection;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /** Sets a TCP connection up for an {@link Engine}, and gives that its turns and its time. */
@@ -29,7 +35,7 @@ final class IwarpConnection extends SoftConnection {
   /** How long a message may hold up the stream for want of a receive, before it is turned away. */
   private static final Duration LONGEST_STALL = Duration.ofMillis(5);
 
-  /** The peer timeout has this many checks. One finds the peer quiet, and the rest wait for it. */
+  /** The peer timeout has this many checks of whether the peer's host answers. */
   private static final int CHECKS = 5;
 
   private final IwarpDevice device;
@@ -39,7 +45,11 @@ final class IwarpConnection extends SoftConnection {
   private byte[] peerData = new byte[0];
 
   private @Nullable Timer nextCheck;
-  private int quietChecks;
+  private @Nullable SSLSession tlsSession;
+  private boolean connected;
+  private int unansweredChecks;
+  private long writtenAtCheck;
+  private long acknowledgedUpTo;
 
   private long stalledAt = -1;
   private long stalledSinceNs;
@@ -48,6 +58,11 @@ final class IwarpConnection extends SoftConnection {
   IwarpConnection(IwarpDevice device, ConnectionSetup setup) {
     super(setup);
     this.device = device;
+  }
+
+  @Override
+  public Optional<SSLSession> tlsSession() {
+    return Optional.ofNullable(tlsSession);
   }
 
   @Override
@@ -77,8 +92,10 @@ final class IwarpConnection extends SoftConnection {
       }
       socket = asked.socket;
       socket.onReady(this::setUp);
+      socket.setTrafficClass(options.trafficClass());
       MpaFrame reply =
-          asked.frame.acceptance(device.wantsCrc, options.readsInFlight(), options.privateData());
+          asked.frame.acceptance(
+              device.wantsCrc(remoteAddress()), options.readsInFlight(), options.privateData());
       socket.writeSetup(reply);
       start(reply.acceptorParameters(), asked.frame);
     } catch (IOException e) {
@@ -102,7 +119,10 @@ final class IwarpConnection extends SoftConnection {
   @Override
   protected boolean progress() {
     Engine running = engine();
-    boolean worked = running.progress();
+    if (socket().hasOutput()) {
+      flush();
+    }
+    boolean worked = isRunning() && running.progress();
     if (running.isStalled() && isRunning() && hasStalledTooLong(running)) {
       running.refuseUntilReady();
       stalledAt = -1;
@@ -123,7 +143,7 @@ final class IwarpConnection extends SoftConnection {
     } else if (socket().registration.misses(sleeper, events())) {
       return false;
     }
-    return !running.hasWork();
+    return !running.hasWork() && (running.isStalled() || !socket().hasInput());
   }
 
   @Override
@@ -145,6 +165,9 @@ final class IwarpConnection extends SoftConnection {
     if (engine != null) {
       socket().registration.cancel();
       device.lingering.add(socket(), engine.finalBytes(cause != null));
+    } else if (socket != null && device.tls != null && connected) {
+      // The server learns from an alert why the handshake failed.
+      device.lingering.add(socket, ByteBuffer.allocate(0));
     } else if (socket != null) {
       socket.close();
     }
@@ -162,10 +185,7 @@ final class IwarpConnection extends SoftConnection {
         ask(socket);
       }
     } catch (IOException e) {
-      terminate(
-          e instanceof ProtocolException
-              ? Failures.protocolError(remoteAddress(), SocketFailures.text(e))
-              : Failures.refused(remoteAddress()));
+      terminate(explain(e));
     } catch (RdmaException e) {
       terminate(e);
     } finally {
@@ -174,27 +194,70 @@ final class IwarpConnection extends SoftConnection {
   }
 
   private void ask(TcpSocket own) throws IOException {
-    if (request == null) {
+    if (!connected) {
+      own.setTrafficClass(options().trafficClass());
       if (!own.connect(remoteAddress())) {
         own.watch(OP_CONNECT);
         return;
       }
+      connected = true;
+      if (device.tls != null) {
+        own.startTls(device.tls, remoteAddress());
+      }
+    }
+    if (device.tls != null && own.hasFirstByte() && !own.peerSpeaksTls()) {
+      own.dropTls();
+      MpaFrame reply = own.readSetup(true);
+      if (reply != null) {
+        throw Objects.requireNonNullElse(Refusal.of(reply), Refusal.HAS_NO_TLS)
+            .failure(remoteAddress());
+      }
+    } else if (request != null) {
+      takeReply(request, own.readSetup(true));
+    } else if (own.handshake()) {
       ConnectionOptions options = options();
-      request = MpaFrame.request(device.wantsCrc, options.readsInFlight(), options.privateData());
+      request =
+          MpaFrame.request(
+              device.wantsCrc(remoteAddress()), options.readsInFlight(), options.privateData());
       own.writeSetup(request);
       own.watch(OP_READ);
-      return;
     }
-    MpaFrame reply = own.readSetup(true);
+  }
+
+  private void takeReply(MpaFrame asked, @Nullable MpaFrame reply) throws IOException {
     if (reply != null && reply.isRejection()) {
-      throw RdmaException.rejected(peerName(), reply.privateData());
+      Refusal refusal = Refusal.of(reply);
+      throw refusal != null
+          ? refusal.failure(remoteAddress())
+          : RdmaException.rejected(peerName(), reply.privateData());
     } else if (reply != null) {
-      start(request.connectorParameters(reply), reply);
+      start(asked.connectorParameters(reply), reply);
+    }
+  }
+
+  private RdmaException explain(IOException failure) {
+    if (failure instanceof SSLException) {
+      return new RdmaException(
+          Reason.PERMISSION_DENIED,
+          "The TLS handshake with " + peerName() + " failed: " + SocketFailures.text(failure),
+          "Check that each end trusts the other's certificate, and that the server's has the name that the client uses.");
+    }
+    return failure instanceof ProtocolException
+        ? Failures.protocolError(remoteAddress(), SocketFailures.text(failure))
+        : Failures.refused(remoteAddress());
+  }
+
+  private void flush() {
+    try {
+      socket().flush();
+    } catch (IOException _) {
+      // The next read finds the connection broken, after anything that the peer said first.
     }
   }
 
   private void start(StreamParameters parameters, MpaFrame peers) throws IOException {
     peerData = peers.privateData();
+    tlsSession = socket().tlsSession();
     engine = new Engine(this, socket(), parameters, device.framing);
     open();
   }
@@ -212,7 +275,10 @@ final class IwarpConnection extends SoftConnection {
           own.watch(0);
           wake();
         });
-    checkLater();
+    if (!remoteAddress().getAddress().isLoopbackAddress()) {
+      own.keepAlive(options().peerTimeout());
+      checkLater();
+    }
     run(own.localAddress(), peerData);
   }
 
@@ -236,31 +302,52 @@ final class IwarpConnection extends SoftConnection {
     nextCheck = device.loop().schedule(options().peerTimeout().dividedBy(CHECKS), this::check);
   }
 
-  /** Counts checks and not time, so that a pause of this process is not held against the peer. */
+  /** TCP's keepalive finds a lost host only while nothing waits to be acknowledged. */
   private void check() {
     enter();
     try {
       if (engine == null) {
         return;
       }
-      Duration timeout = options().peerTimeout();
-      if (engine.wasHeard()) {
-        quietChecks = 0;
-      } else if (!engine.probe()) {
-        socket().keepAlive(timeout);
-      } else if (++quietChecks == CHECKS - 1) {
-        String how = "it did not answer within the peerTimeout of " + timeout.toMillis() + " ms";
-        terminate(Failures.peerLost(remoteAddress(), how));
-        return;
+      long written = engine.bytesWritten();
+      // What was written a whole period ago has had time to be acknowledged.
+      long old = writtenAtCheck;
+      writtenAtCheck = written;
+      if (engine.wasHeard() || written == acknowledgedUpTo) {
+        unansweredChecks = 0;
+        checkLater();
+      } else {
+        Workers.shared()
+            .execute(() -> judge(device.tcpTable.find(localAddress(), remoteAddress()), old));
       }
-      checkLater();
+    } finally {
+      leave();
+    }
+  }
+
+  private void judge(TcpTable.Delivery delivery, long written) {
+    enter();
+    try {
+      acknowledgedUpTo = delivery == TcpTable.Delivery.ACKNOWLEDGED ? written : acknowledgedUpTo;
+      unansweredChecks = delivery == TcpTable.Delivery.UNANSWERED ? unansweredChecks + 1 : 0;
+      if (unansweredChecks == CHECKS - 1) {
+        terminate(
+            Failures.peerLost(
+                remoteAddress(),
+                "its host did not answer within the peerTimeout of "
+                    + options().peerTimeout().toMillis()
+                    + " ms"));
+      } else if (!hasEnded()) {
+        checkLater();
+      }
     } finally {
       leave();
     }
   }
 
   private int events() {
-    return (engine().isStalled() ? 0 : OP_READ) | (engine().waitsToWrite() ? OP_WRITE : 0);
+    return (engine().isStalled() ? 0 : OP_READ)
+        | (engine().waitsToWrite() || socket().hasOutput() ? OP_WRITE : 0);
   }
 
   private Engine engine() {

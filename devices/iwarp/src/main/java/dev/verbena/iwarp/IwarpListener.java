@@ -2,18 +2,23 @@ package dev.verbena.iwarp;
 
 import dev.verbena.core.ListenOptions;
 import dev.verbena.core.spi.AbstractListener;
+import dev.verbena.core.support.ListenerMarker;
 import dev.verbena.core.support.SocketFailures;
 import dev.verbena.iwarp.engine.MpaFrame;
-import dev.verbena.runtime.Log;
+import dev.verbena.runtime.Quietly;
 import dev.verbena.soft.LocalAddresses;
 import dev.verbena.soft.SilentClients;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.DatagramChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.channels.UnsupportedAddressTypeException;
 import java.time.Duration;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Accepts TCP connections from the allowed peers, and turns each one's MPA frame into a request.
@@ -33,6 +38,9 @@ final class IwarpListener extends AbstractListener {
   private final SilentClients<TcpSocket> silent;
 
   private boolean stopped;
+
+  /** It is also the descriptor to spare, for telling a client that there is no other. */
+  private @Nullable DatagramChannel marker;
 
   private IwarpListener(
       IwarpDevice device, ServerSocketChannel channel, InetSocketAddress at, ListenOptions options)
@@ -73,6 +81,7 @@ final class IwarpListener extends AbstractListener {
   protected void releaseListener() {
     synchronized (this) {
       stopped = true;
+      dropMarker();
       silent.dropAll();
     }
     device.sockets.closeNow(channel);
@@ -80,6 +89,7 @@ final class IwarpListener extends AbstractListener {
 
   private synchronized void resume() {
     if (!stopped) {
+      holdMarker();
       device.sockets.watch(key, SelectionKey.OP_ACCEPT);
     }
   }
@@ -97,15 +107,48 @@ final class IwarpListener extends AbstractListener {
         }
       }
     } catch (IOException e) {
-      // Most likely out of descriptors. The socket stays ready, so waiting on it would spin.
-      Log.debug("Accepting a socket failed", e);
-      device.sockets.watch(key, 0);
-      device.loop().schedule(PAUSE_WITHOUT_DESCRIPTORS, this::resume);
+      if (!refuseForDescriptors()) {
+        // The socket stays ready, so waiting on it would spin.
+        device.sockets.watch(key, 0);
+        device.loop().schedule(PAUSE_WITHOUT_DESCRIPTORS, this::resume);
+      }
     }
   }
 
-  private void awaitRequest(TcpSocket client) {
+  private boolean refuseForDescriptors() {
+    dropMarker();
+    try (SocketChannel client = channel.accept()) {
+      if (client != null) {
+        client.write(Refusal.NO_DESCRIPTORS.toBytes());
+      }
+      return true;
+    } catch (IOException _) {
+      return false;
+    } finally {
+      holdMarker();
+    }
+  }
+
+  private void holdMarker() {
+    try {
+      marker = marker == null ? ListenerMarker.hold(address.getPort()) : marker;
+    } catch (IOException _) {
+      // The next client that finds no descriptor leads here again.
+    }
+  }
+
+  private void dropMarker() {
+    if (marker != null) {
+      Quietly.close(marker);
+      marker = null;
+    }
+  }
+
+  private void awaitRequest(TcpSocket client) throws IOException {
     silent.add(client);
+    if (device.tls != null) {
+      client.startTls(device.tls, null);
+    }
     client.onReady(() -> readRequest(client));
     client.watch(SelectionKey.OP_READ);
     readRequest(client);
@@ -113,7 +156,14 @@ final class IwarpListener extends AbstractListener {
 
   private synchronized void readRequest(TcpSocket client) {
     try {
-      MpaFrame frame = silent.contains(client) ? client.readSetup(false) : null;
+      if (!silent.contains(client) || !client.hasFirstByte()) {
+        return;
+      } else if (client.peerSpeaksTls() != (device.tls != null)) {
+        client.dropTls();
+        turnAway(client, (device.tls != null ? Refusal.NEEDS_TLS : Refusal.HAS_NO_TLS).toBytes());
+        return;
+      }
+      MpaFrame frame = client.handshake() ? client.readSetup(false) : null;
       if (frame != null) {
         IwarpRequest request = new IwarpRequest(device, client, frame);
         silent.forget(client);
@@ -124,9 +174,16 @@ final class IwarpListener extends AbstractListener {
           offer(request);
         }
       }
-    } catch (IOException e) {
-      Log.debug("Dropped a client that made no valid request", e);
+    } catch (SSLException _) {
+      // The client learns why from an alert.
+      turnAway(client, ByteBuffer.allocate(0));
+    } catch (IOException _) {
       silent.drop(client);
     }
+  }
+
+  private void turnAway(TcpSocket client, ByteBuffer reason) {
+    silent.forget(client);
+    device.lingering.add(client, reason);
   }
 }

@@ -37,6 +37,11 @@ public final class IwarpProvider implements DeviceProvider {
   }
 
   @Override
+  public boolean hasTls() {
+    return true;
+  }
+
+  @Override
   public int rank(InetAddress address) {
     return address.isMulticastAddress() ? 0 : RANK;
   }
@@ -45,7 +50,8 @@ public final class IwarpProvider implements DeviceProvider {
   public Device open(String instance, DeviceOptions options) {
     Providers.checkNoInstance(name(), instance);
     Framing framing = isOn(options, ZERO_COPY, "on") ? Framing.DIRECT : Framing.COPYING;
-    return new IwarpDevice(isOn(options, CRC, "off"), framing, new Sockets());
+    Boolean crc = options.settings().containsKey(CRC) ? isOn(options, CRC, "on") : null;
+    return new IwarpDevice(crc, options.tls().orElse(null), framing, new Sockets());
   }
 
   private static boolean isOn(DeviceOptions options, String setting, String usual) {

@@ -4,6 +4,8 @@ import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.spi.AbstractConnectionRequest;
 import dev.verbena.iwarp.engine.MpaFrame;
 import java.io.IOException;
+import java.util.Optional;
+import javax.net.ssl.SSLSession;
 
 /** A client's socket and its MPA request, waiting for an answer. Whoever answers has the socket. */
 final class IwarpRequest extends AbstractConnectionRequest {
@@ -21,6 +23,11 @@ final class IwarpRequest extends AbstractConnectionRequest {
     this.device = device;
     this.socket = socket;
     this.frame = frame;
+  }
+
+  @Override
+  public Optional<SSLSession> tlsSession() {
+    return Optional.ofNullable(socket.tlsSession());
   }
 
   @Override

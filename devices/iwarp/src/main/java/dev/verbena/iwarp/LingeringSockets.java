@@ -71,15 +71,14 @@ final class LingeringSockets {
     }
     try {
       if (!entry.written) {
-        socket.write(entry.finalBytes);
-        entry.written = !entry.finalBytes.hasRemaining();
-        if (entry.written) {
-          socket.shutdownOutput();
+        if (entry.finalBytes.hasRemaining()) {
+          socket.write(entry.finalBytes);
         }
+        entry.written = !entry.finalBytes.hasRemaining() && socket.shutdownOutput();
       }
       int count = 1;
       for (int left = READS_PER_TURN; left > 0 && count > 0; left--) {
-        count = socket.read(waste.clear());
+        count = socket.discard(waste.clear());
       }
       if (count < 0 && entry.written) {
         drop(socket);

@@ -15,14 +15,14 @@ import java.util.Queue;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The selector that a device's progress thread sleeps on. Each key's attachment is its handler. */
+/** The selector that a device's event loop sleeps on. Each key's attachment is its handler. */
 final class Sockets implements Poller {
 
   private final Selector selector;
   private final Queue<SelectionKey> ready = new ArrayDeque<>();
   private final Consumer<SelectionKey> collect = ready::add;
 
-  /** Held by a thread that needs the selector, to keep the progress thread out of it. */
+  /** Held by a thread that needs the selector, to keep the event loop out of it. */
   private final Object gate = new Object();
 
   private volatile @Nullable Thread sleeper;
@@ -67,7 +67,7 @@ final class Sockets implements Poller {
         Log.debug("Freeing a socket failed", e);
       }
     }
-    // That may have used up a wake-up that was meant for the progress thread.
+    // That may have used up a wake-up that was meant for the event loop.
     wake();
   }
 

@@ -1,5 +1,6 @@
 package dev.verbena.iwarp;
 
+import dev.verbena.core.Tls;
 import dev.verbena.core.support.SocketFailures;
 import dev.verbena.iwarp.engine.ByteStream;
 import dev.verbena.iwarp.engine.MpaFrame;
@@ -14,19 +15,28 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import java.nio.channels.UnsupportedAddressTypeException;
 import java.time.Duration;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLSession;
 import jdk.net.ExtendedSocketOptions;
 import org.jspecify.annotations.Nullable;
 
-/** A TCP socket. It never blocks, so interrupting a thread that is using it does not close it. */
+/**
+ * A TCP socket, with TLS if that is asked for. It never blocks, so interrupting a thread that is
+ * using it does not close it.
+ */
 final class TcpSocket implements ByteStream {
   private static final int KEEPALIVE_PROBES = 3;
   private static final int LONGEST_KEEPALIVE_S = 32_767;
+  private static final int TLS_ALERT = 21;
+  private static final int TLS_HANDSHAKE = 22;
 
   private final Sockets sockets;
   private final SocketChannel channel;
   private final SelectionKey key;
   final SelectorSleeper.Registration registration = new SelectorSleeper.Registration();
   private final ByteBuffer setup = ByteBuffer.allocate(MpaFrame.LARGEST);
+  private @Nullable TlsStream tls;
+  private int firstByte = -1;
 
   /** Takes a channel over, and closes it on failure. */
   TcpSocket(Sockets sockets, SocketChannel channel) throws IOException {
@@ -77,10 +87,83 @@ final class TcpSocket implements ByteStream {
     return (InetSocketAddress) channel.getRemoteAddress();
   }
 
+  /** Returns whether the peer's first byte has come. */
+  boolean hasFirstByte() throws IOException {
+    if (firstByte < 0) {
+      int count = channel.read(setup.limit(tls == null ? MpaFrame.HEADER : 1));
+      if (count < 0) {
+        throw new EOFException();
+      }
+      firstByte = count == 0 ? -1 : setup.get(0) & 0xff;
+      if (tls != null && peerSpeaksTls()) {
+        tls.unread(setup.flip());
+        setup.clear();
+      }
+    }
+    return firstByte >= 0;
+  }
+
+  boolean peerSpeaksTls() {
+    return firstByte == TLS_HANDSHAKE || firstByte == TLS_ALERT;
+  }
+
+  /** Puts TLS under all that follows: as a client if a server is given. */
+  void startTls(Tls options, @Nullable InetSocketAddress server) throws SSLException {
+    tls =
+        server == null
+            ? TlsStream.ofServer(channel, options)
+            : TlsStream.ofClient(channel, options, server);
+  }
+
+  /** Takes TLS off again, to exchange a {@link Refusal} with a peer that has none. */
+  void dropTls() {
+    tls = null;
+  }
+
+  /**
+   * Takes any TLS handshake further, and returns whether it is over. If not, the handler runs when
+   * it can go on.
+   */
+  boolean handshake() throws IOException {
+    if (tls == null) {
+      return true;
+    }
+    boolean over = tls.handshake(peerSpeaksTls(), () -> ((Runnable) key.attachment()).run());
+    watch(over ? SelectionKey.OP_READ : tls.handshakeEvents());
+    return over;
+  }
+
+  @Nullable SSLSession tlsSession() {
+    return tls == null ? null : tls.session();
+  }
+
+  /** Returns whether there are bytes to read that no event will announce. */
+  boolean hasInput() {
+    return tls != null && tls.hasInput();
+  }
+
+  /** Returns whether bytes that a write took still wait for room in the socket. */
+  boolean hasOutput() {
+    return tls != null && tls.hasOutput();
+  }
+
+  void flush() throws IOException {
+    if (tls != null) {
+      tls.flush();
+    }
+  }
+
+  /** Sets the DSCP. TCP keeps the two ECN bits for itself. */
+  void setTrafficClass(int trafficClass) throws IOException {
+    if (trafficClass != 0) {
+      channel.setOption(StandardSocketOptions.IP_TOS, trafficClass);
+    }
+  }
+
   /** Reads towards MPA's request or reply, and no byte beyond. Returns null until it is whole. */
   @Nullable MpaFrame readSetup(boolean isReply) throws IOException {
     for (int length; (length = MpaFrame.length(setup, isReply)) > setup.position(); ) {
-      int count = channel.read(setup.limit(length));
+      int count = read(setup.limit(length));
       if (count < 0) {
         throw new EOFException();
       } else if (count == 0) {
@@ -93,7 +176,7 @@ final class TcpSocket implements ByteStream {
   /** Writes the first bytes, which fit any socket's buffer. */
   void writeSetup(MpaFrame frame) throws IOException {
     ByteBuffer bytes = frame.toBytes();
-    channel.write(bytes);
+    write(bytes);
     if (bytes.hasRemaining()) {
       throw new IOException("The socket has no room for MPA's setup");
     }
@@ -112,7 +195,7 @@ final class TcpSocket implements ByteStream {
     }
   }
 
-  /** Sets what the progress thread runs when a watched event happens. */
+  /** Sets what the event loop runs when a watched event happens. */
   void onReady(Runnable handler) {
     key.attach(handler);
   }
@@ -130,8 +213,18 @@ final class TcpSocket implements ByteStream {
     return sleeper.join(registration, channel, events);
   }
 
-  void shutdownOutput() throws IOException {
+  /** Ends the stream, or returns false if there is no room for that yet. */
+  boolean shutdownOutput() throws IOException {
+    if (tls != null && !tls.shutdownOutput()) {
+      return false;
+    }
     channel.shutdownOutput();
+    return true;
+  }
+
+  /** Reads and drops what has arrived, without decrypting it. */
+  int discard(ByteBuffer waste) throws IOException {
+    return channel.read(waste);
   }
 
   void close() {
@@ -140,21 +233,21 @@ final class TcpSocket implements ByteStream {
 
   @Override
   public int read(ByteBuffer buffer) throws IOException {
-    return channel.read(buffer);
+    return tls == null ? channel.read(buffer) : tls.read(buffer);
   }
 
   @Override
   public long read(ByteBuffer[] buffers, int count) throws IOException {
-    return channel.read(buffers, 0, count);
+    return tls == null ? channel.read(buffers, 0, count) : tls.read(buffers, count);
   }
 
   @Override
   public int write(ByteBuffer buffer) throws IOException {
-    return channel.write(buffer);
+    return tls == null ? channel.write(buffer) : tls.write(buffer);
   }
 
   @Override
   public long write(ByteBuffer[] buffers, int count) throws IOException {
-    return channel.write(buffers, 0, count);
+    return tls == null ? channel.write(buffers, 0, count) : tls.write(buffers, count);
   }
 }

@@ -195,6 +195,7 @@ final class SocketsTest {
     narrow.send(numbered(1, 8), two.address());
     assertRefused(
         Reason.LIMIT_EXCEEDED, "maxPeers", () -> narrow.send(numbered(1, 8), one.address()));
+    narrow.flush(Waits.PATIENCE);
   }
 
   @Test
@@ -206,6 +207,7 @@ final class SocketsTest {
     assertFalse(narrow.receive(ByteBuffer.allocate(8), envelope, Duration.ofMillis(300)));
     two.send(numbered(3, 8), narrow.address());
     assertEquals(3, take(narrow, envelope).getLong());
+    assertEquals(1, one.cancel(narrow.address()));
   }
 
   @Test

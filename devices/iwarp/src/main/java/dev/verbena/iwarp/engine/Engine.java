@@ -37,7 +37,6 @@ public final class Engine {
   private boolean busy = true;
 
   private boolean answerNext;
-  private boolean probeWanted;
 
   /** A refusal that waits for the answers to the requests before it. */
   private @Nullable Fault refusal;
@@ -174,11 +173,9 @@ public final class Engine {
     return heard;
   }
 
-  /** Asks the peer for a sign of life. Returns false if the standard gives no way to. */
-  public boolean probe() {
-    probeWanted = peer.isVerbena || (peer.isReady && parameters.outbound() > 0);
-    busy |= probeWanted;
-    return probeWanted || framer.isBlocked();
+  /** Returns how many bytes the stream has taken. */
+  public long bytesWritten() {
+    return framer.written();
   }
 
   /** Returns the last bytes to write, once the connection has ended. They are in no region. */
@@ -239,17 +236,8 @@ public final class Engine {
 
   private void addControlMessages() {
     if (peer.isVerbena) {
-      if (probeWanted) {
-        framer.control(ControlMessage.ASK, 0);
-      }
       requester.askIfDue();
       acknowledger.stageDue();
-      probeWanted = false;
-    } else if (probeWanted && !requester.isMidMessage() && !inboundReads.isMidMessage()) {
-      if (outboundReads.outstanding() == 0) {
-        outboundReads.probe(1, 0);
-      }
-      probeWanted = false;
     }
   }
 

@@ -51,6 +51,11 @@ public final class MpaFrame {
     return new MpaFrame(false, ENHANCED | (crc ? CRC : 0), 2, enhanced, privateData);
   }
 
+  /** Returns a reply that rejects a request of any revision. */
+  public static MpaFrame refusal(byte[] reason) {
+    return new MpaFrame(true, REJECTED, 1, 0, reason);
+  }
+
   /** Returns a frame's length, as far as its first {@code bytes.position()} bytes tell. */
   public static int length(ByteBuffer bytes, boolean isReply) throws ProtocolException {
     int known = Math.min(KEY, bytes.position());

@@ -10,7 +10,6 @@ import dev.verbena.core.Devices;
 import dev.verbena.core.ListenOptions;
 import dev.verbena.core.Listener;
 import dev.verbena.core.RdmaException;
-import dev.verbena.core.spi.AbstractListener;
 import dev.verbena.core.support.SocketFailures;
 import dev.verbena.runtime.Log;
 import dev.verbena.runtime.Quietly;
@@ -287,22 +286,26 @@ public final class Acceptor extends Pollable {
 
     @Override
     public void run() {
-      while (takePlace()) {
-        ConnectionRequest request = listener.poll().orElse(null);
-        if (request != null) {
-          shakeHands(device, request);
-          continue;
+      try {
+        // The look after arming finds a close that came before it.
+        for (boolean armed = false; takePlace(); ) {
+          ConnectionRequest request = listener.await(Duration.ZERO).orElse(null);
+          if (request != null) {
+            shakeHands(device, request);
+            continue;
+          }
+          freePlace();
+          if (armed) {
+            return;
+          }
+          armed = listener.arm();
         }
+      } catch (RdmaException | InterruptedException _) {
         freePlace();
-        if (listener.arm()) {
-          break;
+        // Once every device has closed, an accept must not wait for what cannot come.
+        if (listeners.remove(listener) && listeners.isEmpty()) {
+          close();
         }
-      }
-      // Once every device has closed, an accept must not wait for what cannot come.
-      if (((AbstractListener) listener).isClosed()
-          && listeners.remove(listener)
-          && listeners.isEmpty()) {
-        close();
       }
     }
 

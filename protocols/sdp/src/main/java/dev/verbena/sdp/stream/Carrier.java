@@ -40,7 +40,7 @@ final class Carrier {
     return (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort();
   }
 
-  private static boolean holdsTcpPorts(Device device) {
+  static boolean holdsTcpPorts(Device device) {
     return device.name().equals("iwarp");
   }
 }

@@ -8,6 +8,7 @@ import dev.verbena.core.Device;
 import dev.verbena.core.Devices;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
+import dev.verbena.core.support.ListenerMarker;
 import dev.verbena.core.support.SocketFailures;
 import dev.verbena.runtime.Log;
 import dev.verbena.runtime.Timer;
@@ -44,8 +45,9 @@ final class Dialer {
   private final Layout layout;
   private final @Nullable InetSocketAddress bound;
   private final InetSocketAddress remote;
-  private final Duration patience;
+  private Duration patience;
   private @Nullable String verdict;
+  private boolean notIwarp;
 
   /** Prepares to connect, from the bound address if there is one. */
   Dialer(
@@ -81,7 +83,9 @@ final class Dialer {
   /** Connects, or throws an exception that says what is at the address. */
   SdpStream connect() throws IOException, InterruptedException {
     long startNs = System.nanoTime();
-    Timer warning = Workers.shared().schedule(Carrier.TIMEOUT, () -> Log.warning(silence(), null));
+    Timer warning =
+        Workers.shared()
+            .schedule(Carrier.TIMEOUT.plus(PROBE_TIME), () -> Log.warning(silence(), null));
     try {
       while (true) {
         try {
@@ -112,6 +116,12 @@ final class Dialer {
   private SdpStream attempt(Device device) throws InterruptedException {
     boolean serviceIds = Carrier.hasServiceIds(device);
     try {
+      if (Carrier.holdsTcpPorts(device)
+          && patience.compareTo(Carrier.TIMEOUT) > 0
+          && ListenerMarker.isAbsent(remote)) {
+        patience = Carrier.TIMEOUT;
+        notIwarp = true;
+      }
       // Silence on a card may mean that the peer has none, and that the next device reaches it.
       boolean isCard = device.name().contains(":");
       return shakeHands(device, serviceIds, isCard ? Carrier.TIMEOUT : patience);
@@ -227,7 +237,7 @@ final class Dialer {
 
   private String whoListens(RdmaException e) {
     String where = Carrier.text(remote);
-    if (e.reason() == Reason.TIMED_OUT) {
+    if (e.reason() == Reason.TIMED_OUT && !notIwarp) {
       return "Connection timed out: " + silence();
     } else if (acceptsTcp()) {
       return "Connection refused: the listener at %s is a TCP listener, not an SDP one."
