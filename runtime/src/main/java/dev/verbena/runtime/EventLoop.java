@@ -155,6 +155,7 @@ public final class EventLoop {
   }
 
   private void run() {
+    Log.load();
     boolean idle = false;
     for (long sleepNs; (sleepNs = planSleep(idle)) >= 0; ) {
       try {

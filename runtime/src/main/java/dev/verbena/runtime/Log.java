@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 public final class Log {
   private Log() {}
 
+  /** Loads this class while that is possible: a class file takes a descriptor too. */
+  static void load() {}
+
   public static void debug(String message, @Nullable Throwable cause) {
     log(Level.DEBUG, message, cause);
   }

@@ -15,6 +15,7 @@ import dev.verbena.core.ListenOptions;
 import dev.verbena.core.Listener;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
+import dev.verbena.core.support.Beans;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -30,7 +31,7 @@ public abstract class AbstractDevice extends Resource implements Device {
   private final Set<AbstractConnectionRequest> unanswered = ConcurrentHashMap.newKeySet();
   private final Totals totals = new Totals();
   private volatile @Nullable AbstractDomain ownDomain;
-  private volatile Runnable stopShowing = () -> {};
+  private final Beans.Registration bean = new Bean();
 
   protected AbstractDevice(String name) {
     super("device");
@@ -159,7 +160,7 @@ public abstract class AbstractDevice extends Resource implements Device {
 
   @Override
   protected final void release() {
-    stopShowing.run();
+    Beans.hide(bean);
     unanswered.forEach(AbstractConnectionRequest::close);
     try {
       releaseDevice();
@@ -208,7 +209,7 @@ public abstract class AbstractDevice extends Resource implements Device {
 
   /** Starts monitoring, once the device is fully made. */
   final void show() {
-    stopShowing = Monitoring.show(this);
+    Beans.show(bean);
   }
 
   final List<AbstractQueuePair> queuePairs() {
@@ -250,5 +251,12 @@ public abstract class AbstractDevice extends Resource implements Device {
       ownDomain = domain;
     }
     return domain;
+  }
+
+  private final class Bean implements Beans.Registration {
+    @Override
+    public Runnable register() {
+      return DeviceBean.register(AbstractDevice.this);
+    }
   }
 }

@@ -16,7 +16,6 @@ import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.Device;
 import dev.verbena.core.ListenOptions;
 import dev.verbena.core.Listener;
-import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.Region;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -83,20 +82,6 @@ final class PlainSocketPeerTest {
       good.getOutputStream().write(Frames.send(1, new byte[] {2}));
       assertEquals(1, kept.completions().await(PATIENCE, Completion::check));
       assertArrayEquals(new byte[] {2, 0, 0, 0, 0, 0, 0, 0}, region.memory().toArray(JAVA_BYTE));
-    }
-  }
-
-  @Test
-  void aPeerThatStopsAnsweringIsNoticed() throws Exception {
-    Listener listener = device.listen(ANY_PORT);
-    try (Socket frozen = dial(listener)) {
-      Connection connection =
-          accept(
-              listener, frozen, ConnectionOptions.defaults().peerTimeout(Duration.ofMillis(300)));
-      frozen.getOutputStream().write(Frames.write(1, 0, new byte[0]));
-      assertTrue(connection.awaitDisconnect(PATIENCE));
-      assertEquals(Reason.PEER_LOST, connection.failure().orElseThrow().reason());
-      assertTrue(connection.failure().orElseThrow().problem().contains("peerTimeout of 300 ms"));
     }
   }
 

@@ -7,12 +7,18 @@ public final class Descriptors {
 
   private static final int F_GETFL = 3;
   private static final int F_SETFL = 4;
+  private static final int F_DUPFD_CLOEXEC = 1030;
 
   private Descriptors() {}
 
   /** Closes a descriptor. Linux frees it whatever the result, so there is none. */
   public static void close(int fd) {
     Syscall.CLOSE.attempt(fd, 0, 0, 0);
+  }
+
+  /** Returns another descriptor of the same file, or a negative number. */
+  public static int duplicate(int fd) {
+    return (int) Syscall.FCNTL.plain(fd, F_DUPFD_CLOEXEC, 0, 0, 0);
   }
 
   public static void setNonBlocking(int fd) {

@@ -62,7 +62,7 @@ final class Handshake implements ExchangeListener {
             .manager
             .connect(
                 ListenBinding.of(route.target(), device.settings().udpPort()),
-                new Request(service, mtu, local.getPort(), offer),
+                new Request(service, mtu, local.getPort(), offer, Request.Path.of(options)),
                 this);
     int error = exchange.sendError();
     if (error != 0 && error != Errno.EAGAIN && error != Errno.ENOBUFS) {
@@ -168,6 +168,6 @@ final class Handshake implements ExchangeListener {
             readsOut,
             bufferBytes,
             exchange().peerIsVerbena());
-    connection.start(parameters, peer, local, privateData);
+    connection.start(parameters, peer, local, privateData, exchange());
   }
 }

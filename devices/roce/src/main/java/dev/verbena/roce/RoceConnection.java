@@ -6,6 +6,7 @@ import dev.verbena.core.spi.AbstractConnectionRequest;
 import dev.verbena.core.spi.ConnectionSetup;
 import dev.verbena.core.spi.Failures;
 import dev.verbena.linux.Errno;
+import dev.verbena.roce.cm.Exchange;
 import dev.verbena.roce.cm.Rejection;
 import dev.verbena.roce.port.Endpoint;
 import dev.verbena.roce.port.Port;
@@ -22,6 +23,7 @@ import dev.verbena.soft.DeviceSleeper;
 import dev.verbena.soft.SoftConnection;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Joins a {@link RcTransport} to its port, its clock and whichever thread runs it. */
@@ -41,6 +43,7 @@ final class RoceConnection extends SoftConnection implements Endpoint {
   private UdpAddress peer;
   private int peerQueuePair;
   private boolean linked;
+  private boolean peerIsVerbena;
   private boolean polled;
   private long burstNs;
 
@@ -74,11 +77,25 @@ final class RoceConnection extends SoftConnection implements Endpoint {
   }
 
   void start(
-      RcParameters parameters, UdpAddress peer, InetSocketAddress local, byte[] privateData) {
+      RcParameters parameters,
+      UdpAddress peer,
+      InetSocketAddress local,
+      byte[] privateData,
+      Exchange exchange) {
     this.peer = peer;
     peerQueuePair = parameters.peerQueuePair();
-    sender = lease.port().newSender().to(peer);
-    link = new RcTransport(this, parameters, sender, EventLoop.nowNs());
+    peerIsVerbena = parameters.peerIsVerbena();
+    sender =
+        lease
+            .port()
+            .newSender()
+            .to(peer)
+            .ipFields(0, options().trafficClass())
+            .statesIpId(peerIsVerbena && !peer.isIpv6());
+    long peerTimeoutNs = TimeUnit.NANOSECONDS.convert(options().peerTimeout());
+    PauseDetector detector =
+        peerIsVerbena ? new PauseDetector(exchange, device.loop(), peerTimeoutNs) : null;
+    link = new RcTransport(this, parameters, sender, detector, EventLoop.nowNs());
     linked = true;
     run(local, privateData);
   }
@@ -121,7 +138,10 @@ final class RoceConnection extends SoftConnection implements Endpoint {
     } else if (!linked && setup != null) {
       setup.confirmBy(from);
     }
-    if (!isRunning() || !from.isSameHost(peer) || lease.port().replyPort(from) != peer.port()) {
+    if (!isRunning()
+        || !from.isSameHost(peer)
+        || lease.port().replyPort(from) != peer.port()
+        || (peerIsVerbena && !packet.crcIsExact())) {
       return false;
     }
     heard |= link.receive(packet, burstNs);
@@ -133,7 +153,7 @@ final class RoceConnection extends SoftConnection implements Endpoint {
     try {
       if (isRunning()) {
         link.answer(burstNs, polled);
-        // More one-sided work is likely, and the progress thread finds it sooner by spinning.
+        // More one-sided work is likely, and the event loop finds it sooner by spinning.
         if (heard && !polled && !sends().hasCompletions() && !receives().hasCompletions()) {
           wake();
         }

@@ -22,6 +22,9 @@ final class Control {
   static final byte REFUSE = 4;
   static final byte GRANT = 5;
 
+  /** Answers a request that this end has no file descriptors for. */
+  static final byte NO_DESCRIPTORS = 6;
+
   // What receive returns when there is no message.
   static final int NOTHING = -1;
   static final int HUNG_UP = -2;
@@ -44,6 +47,10 @@ final class Control {
   int send(int socket, ByteBuffer bytes, int descriptor) {
     message.body().copyFrom(MemorySegment.ofBuffer(bytes));
     return Math.min(0, message.send(socket, bytes.remaining(), descriptor));
+  }
+
+  void sendNoDescriptors(int socket) {
+    var _ = send(socket, ByteBuffer.wrap(new byte[] {NO_DESCRIPTORS}), LocalMessage.NONE);
   }
 
   /** Returns the next message's kind. Then {@link #descriptor} is the caller's to close. */

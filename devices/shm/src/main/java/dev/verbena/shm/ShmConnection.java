@@ -6,6 +6,7 @@ import dev.verbena.core.spi.AbstractConnectionRequest;
 import dev.verbena.core.spi.ConnectionSetup;
 import dev.verbena.core.spi.Failures;
 import dev.verbena.core.spi.SendRequest;
+import dev.verbena.core.support.SocketFailures;
 import dev.verbena.linux.Descriptors;
 import dev.verbena.linux.Errno;
 import dev.verbena.linux.LocalMessage;
@@ -71,6 +72,7 @@ final class ShmConnection extends SoftConnection {
         Rendezvous.connect(socket, address, options().servicePrefix());
         InetAddress host = Rendezvous.concrete(address.getAddress());
         if (!greet(Control.REQUEST, source, new InetSocketAddress(host, address.getPort()))) {
+          readAnswer();
           throw Failures.refused(address);
         }
       }
@@ -94,6 +96,11 @@ final class ShmConnection extends SoftConnection {
         throw Failures.peerLost(greeting.from(), "it gave up before its request was accepted");
       }
       establish(greeting, request.laneFile);
+    } catch (RdmaException e) {
+      if (socket != NO_SOCKET && SocketFailures.isAtDescriptorLimit()) {
+        Control.own().sendNoDescriptors(socket);
+      }
+      throw e;
     } finally {
       Descriptors.close(request.laneFile);
       leave();
@@ -214,7 +221,7 @@ final class ShmConnection extends SoftConnection {
     run(greeting.to(), greeting.privateData().array());
   }
 
-  /** The progress thread found input on the socket. */
+  /** The event loop found input on the socket. */
   private void readSocket() {
     enter();
     try {
@@ -241,12 +248,14 @@ final class ShmConnection extends SoftConnection {
       throw new RdmaException(
           Reason.REFUSED,
           "The listener at " + peerName() + " hung up without an answer",
-          "Check that it is still running, has descriptors to spare and is of this version.");
+          "Check that it is still running, and is of this version.");
     }
     int file = control.descriptor();
     try {
       Greeting answer = Greeting.read(control.bytes());
-      if (kind == Control.REFUSE) {
+      if (kind == Control.NO_DESCRIPTORS) {
+        throw SocketFailures.peerAtDescriptorLimit(remoteAddress());
+      } else if (kind == Control.REFUSE) {
         throw Failures.refused(remoteAddress());
       } else if (answer != null && kind == Control.REJECT) {
         throw RdmaException.rejected(peerName(), answer.privateData().array());

@@ -6,6 +6,7 @@ import dev.verbena.core.RdmaException;
 import dev.verbena.core.spi.AbstractListener;
 import dev.verbena.linux.Descriptors;
 import dev.verbena.linux.Errno;
+import dev.verbena.linux.LocalMessage;
 import dev.verbena.linux.LocalSocket;
 import dev.verbena.soft.SilentClients;
 import java.net.InetSocketAddress;
@@ -23,6 +24,9 @@ final class ShmListener extends AbstractListener {
   private final InetSocketAddress address;
   private final SilentClients<Integer> silent;
   private boolean stopped;
+
+  /** A descriptor to give up, for telling a client that there is no other. */
+  private int spare = -1;
 
   private ShmListener(
       ShmDevice device, int socket, InetSocketAddress address, ListenOptions options) {
@@ -63,12 +67,14 @@ final class ShmListener extends AbstractListener {
   @Override
   protected synchronized void releaseListener() {
     stopped = true;
+    dropSpare();
     device.sockets().close(socket);
     silent.dropAll();
   }
 
   private synchronized void resume() {
     if (!stopped) {
+      holdSpare();
       device.sockets().watch(socket, this::acceptSockets);
     }
   }
@@ -78,8 +84,10 @@ final class ShmListener extends AbstractListener {
       int client = LocalSocket.accept(socket);
       if (client == -Errno.EAGAIN) {
         return;
+      } else if (client < 0 && refuseForDescriptors()) {
+        return;
       } else if (client < 0) {
-        // Most likely out of descriptors. The socket stays readable, so waiting on it would spin.
+        // The socket stays readable, so waiting on it would spin.
         device.sockets().unwatch(socket);
         device.loop().schedule(PAUSE_WITHOUT_DESCRIPTORS, this::resume);
         return;
@@ -101,6 +109,9 @@ final class ShmListener extends AbstractListener {
       silent.drop(client);
       return;
     }
+    if (control.descriptor() == LocalMessage.DROPPED) {
+      control.sendNoDescriptors(client);
+    }
     Greeting greeting = kind == Control.REQUEST ? Greeting.read(control.bytes()) : null;
     if (greeting == null
         || greeting.privateData().remaining()
@@ -114,5 +125,27 @@ final class ShmListener extends AbstractListener {
     silent.forget(client);
     device.sockets().unwatch(client);
     offer(new ShmRequest(device, client, control.descriptor(), greeting, options()));
+  }
+
+  private boolean refuseForDescriptors() {
+    dropSpare();
+    int client = LocalSocket.accept(socket);
+    if (client >= 0) {
+      Control.own().sendNoDescriptors(client);
+      Descriptors.close(client);
+    }
+    holdSpare();
+    return client >= 0;
+  }
+
+  private void holdSpare() {
+    spare = spare < 0 ? Descriptors.duplicate(socket) : spare;
+  }
+
+  private void dropSpare() {
+    if (spare >= 0) {
+      Descriptors.close(spare);
+      spare = -1;
+    }
   }
 }

@@ -2,15 +2,18 @@ package dev.verbena.rds;
 
 import dev.verbena.core.Device;
 import dev.verbena.core.RdmaException;
+import dev.verbena.core.support.Beans;
 import dev.verbena.rds.engine.Counts;
 import dev.verbena.rds.engine.Session;
 import dev.verbena.rds.node.Node;
 import dev.verbena.rds.node.Remote;
+import dev.verbena.runtime.Log;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import javax.management.JMException;
+import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import javax.management.StandardMBean;
 
@@ -20,26 +23,35 @@ final class NodeBean implements RdsNodeMXBean {
 
   private final Node node;
   private final String name = "dev.verbena.rds:type=Node,id=" + SERIAL.incrementAndGet();
+  private final Beans.Registration registration = this::register;
 
   NodeBean(Node node) {
     this.node = node;
   }
 
   void show(boolean shown) {
-    if ("false".equals(System.getProperty("verbena.jmx"))) {
-      return;
+    if (shown) {
+      Beans.show(registration);
+    } else {
+      Beans.hide(registration);
     }
+  }
+
+  private Runnable register() {
     try {
-      if (shown) {
-        ManagementFactory.getPlatformMBeanServer()
-            .registerMBean(
-                new StandardMBean(this, RdsNodeMXBean.class, true), new ObjectName(name));
-      } else {
-        ManagementFactory.getPlatformMBeanServer().unregisterMBean(new ObjectName(name));
-      }
+      MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+      ObjectName id = new ObjectName(name);
+      server.registerMBean(new StandardMBean(this, RdsNodeMXBean.class, true), id);
+      return () -> {
+        try {
+          server.unregisterMBean(id);
+        } catch (JMException _) {
+          // A JMX client has removed it already.
+        }
+      };
     } catch (JMException e) {
-      System.getLogger("dev.verbena.rds")
-          .log(System.Logger.Level.WARNING, "JMX refused " + name, e);
+      Log.warning("JMX refused " + name, e);
+      return () -> {};
     }
   }
 

@@ -147,6 +147,30 @@ final class SocketsTest {
   }
 
   @Test
+  void aCloseDeliversWhatWasAcceptedOrSaysWhatItCouldNot() throws Exception {
+    RdsNode leaving = cluster.node(4, options -> options.timeout(Duration.ofSeconds(2)));
+    RdsSocket socket = leaving.bind(0);
+    socket.send(numbered(1, 8), two.address());
+    socket.send(numbered(2, 8), new InetSocketAddress(Cluster.address(3), 5));
+    assertRefused(
+        Reason.TIMED_OUT,
+        "1 accepted RDS message(s) were not delivered: 1 to 127.0.0.3",
+        leaving::close);
+    assertEquals(1, take(two, envelope).getLong());
+  }
+
+  @Test
+  void aPeerThatHasLeftGivesUpItsPlace() throws Exception {
+    RdsSocket narrow = cluster.node(4, options -> options.maxPeers(1)).bind(0);
+    for (int i = 5; i < 9; i++) {
+      try (RdsNode visitor = cluster.node(i)) {
+        visitor.bind(0).send(numbered(i, 8), narrow.address());
+        assertEquals(i, take(narrow, envelope).getLong());
+      }
+    }
+  }
+
+  @Test
   void aRestartedPeerIsRecognised() throws Exception {
     two.send(numbered(1, 8), one.address());
     assertEquals(1, take(one, envelope).getLong());

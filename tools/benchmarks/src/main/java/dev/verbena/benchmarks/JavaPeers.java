@@ -64,12 +64,17 @@ final class JavaPeers {
             Child.java(IDLE_FLAGS, program, List.of(device, server.awaitLine("ready")))) {
       client.awaitLine("ready");
       Thread.sleep(TIME_TO_SETTLE);
-      long start = System.nanoTime();
-      long before = server.cpuNs() + client.cpuNs();
-      Thread.sleep(Duration.ofNanos((long) (2 * seconds * 1e9)));
-      long used = server.cpuNs() + client.cpuNs() - before;
-      return Figure.of(100.0 * (double) used / (double) (System.nanoTime() - start));
+      return Figure.of(percentOfACore(server, client, 2 * seconds));
     }
+  }
+
+  static double percentOfACore(Child server, Child client, double seconds)
+      throws IOException, InterruptedException {
+    long start = System.nanoTime();
+    long before = server.cpuNs() + client.cpuNs();
+    Thread.sleep(Duration.ofNanos((long) (seconds * 1e9)));
+    long used = server.cpuNs() + client.cpuNs() - before;
+    return 100.0 * (double) used / (double) (System.nanoTime() - start);
   }
 
   private static Figure pair(List<String> flags, Class<?> program, String test, double seconds)

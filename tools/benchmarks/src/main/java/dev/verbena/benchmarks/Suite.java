@@ -13,7 +13,8 @@ enum Suite {
   SDP,
   RDS,
   DAT,
-  SCALE;
+  SCALE,
+  LOAD;
 
   List<Row> rows() {
     return switch (this) {
@@ -26,6 +27,7 @@ enum Suite {
       case RDS -> RdsRows.rows();
       case DAT -> DatRows.rows();
       case SCALE -> ScaleRows.rows();
+      case LOAD -> LoadRows.rows();
     };
   }
 

@@ -6,6 +6,9 @@ import java.util.Locale;
 enum Unit {
   GIGABYTES("GB/s", true),
   MESSAGES("M/s", true),
+  THOUSANDS("k/s", true),
+  SECONDS("s", false),
+  MILLISECONDS("ms", false),
   MICROSECONDS("µs", false),
   BYTES("B/op", false),
   KIBIBYTES("KiB", false),

@@ -84,6 +84,9 @@ public final class ConnectionManager {
     boolean wanted;
     List<Runnable> events;
     synchronized (this) {
+      if (!mad.crcIsExact() && isFromOwnKind(mad, from)) {
+        return false;
+      }
       wanted = mad.attribute() == Messages.REQUEST ? request(mad, from, service) : route(mad, from);
       events = takeEvents();
     }
@@ -98,6 +101,11 @@ public final class ConnectionManager {
       Exchange exchange = byId.get(Messages.senderId(mad));
       if (exchange != null && exchange.peer.isSame(to)) {
         exchange.onBounce();
+      } else if (exchange != null && to.port() == Exchange.DISCARD_PORT) {
+        // A host answers about one probe a second, so that counts for all of its connections.
+        for (Exchange each : byId.values()) {
+          each.hostAnswers += each.peer.isSameHost(to) ? 1 : 0;
+        }
       }
       events = takeEvents();
     }
@@ -192,7 +200,14 @@ public final class ConnectionManager {
 
   private boolean route(Mad mad, UdpAddress from) {
     Exchange exchange = find(mad, from);
-    if (mad.attribute() == Messages.DISCONNECT) {
+    Exchange prober = byId.get(Messages.receiverId(mad));
+    if (mad.attribute() == Messages.DISCONNECTED
+        && Messages.senderId(mad) == 0
+        && prober != null
+        && prober.peer.isSameHost(from)) {
+      prober.processAnswers++;
+      return true;
+    } else if (mad.attribute() == Messages.DISCONNECT) {
       // Its sender is answered even if all is forgotten here, or it would go on asking.
       send(answerTo(mad, Messages.DISCONNECTED, Messages.receiverId(mad)), from);
       return exchange != null && exchange.onDisconnect(mad);
@@ -224,6 +239,14 @@ public final class ConnectionManager {
     return exchange != null && exchange.peer.isSameHost(from) && exchange.isPeer(senderId)
         ? exchange
         : null;
+  }
+
+  private boolean isFromOwnKind(Mad mad, UdpAddress from) {
+    if (mad.attribute() == Messages.REQUEST || mad.attribute() == Messages.REPLY) {
+      return isOwnKind(Messages.guid(mad));
+    }
+    Exchange exchange = find(mad, from);
+    return exchange != null && isOwnKind(exchange.peerGuid);
   }
 
   /** Rejects a message without keeping anything of it. */

@@ -15,6 +15,7 @@ public final class Exchange {
   private static final long FIRST_PAUSE_MS = 100;
   private static final long LONGEST_PAUSE_MS = 2000;
   private static final int DISCONNECT_TRIES = 8;
+  static final int DISCARD_PORT = 9;
 
   private enum State {
     REQUESTING,
@@ -30,6 +31,8 @@ public final class Exchange {
   int peerId;
   long peerGuid;
   int peerQueuePair;
+  volatile int hostAnswers;
+  volatile int processAnswers;
 
   private final ConnectionManager manager;
   private final CompletableFuture<@Nullable Void> closed = new CompletableFuture<>();
@@ -61,6 +64,30 @@ public final class Exchange {
     synchronized (manager) {
       return sendError;
     }
+  }
+
+  /**
+   * Asks a silent verbena peer for two signs of life. Its host answers a packet for a closed port
+   * with an ICMP error, and its process, if that runs, answers a request to end no connection.
+   */
+  public void probe() {
+    synchronized (manager) {
+      Mad mad = Messages.of(Messages.DISCONNECT, manager.newTransaction(), id, 0);
+      UdpAddress closedPort = new UdpAddress();
+      closedPort.set(peer.high(), peer.low(), DISCARD_PORT);
+      manager.send(mad, peer);
+      manager.send(mad, closedPort);
+    }
+  }
+
+  /** Returns how often the peer's host has answered a {@link #probe}. */
+  public int hostAnswers() {
+    return hostAnswers;
+  }
+
+  /** Returns how often the peer's process has. */
+  public int processAnswers() {
+    return processAnswers;
   }
 
   /** Accepts a request. Returns false if its sender has given up. */

@@ -4,6 +4,7 @@ import dev.verbena.linux.Errno;
 import dev.verbena.linux.UdpReceiver;
 import dev.verbena.linux.UdpSocket;
 import dev.verbena.roce.wire.InvariantCrc;
+import dev.verbena.roce.wire.Mad;
 import dev.verbena.roce.wire.Packet;
 import dev.verbena.roce.wire.UdpAddress;
 import java.nio.ByteBuffer;
@@ -65,7 +66,7 @@ public final class PacketReader {
       // The packets that the sender's kernel cut from one message have the ids 0, 1, 2...
       int likelyId = id++;
       if (packet.parse(start, Math.min(segment, end - start))
-          && crc.check(packet, peer, local, likelyId)) {
+          && crc.check(packet, peer, local, packet.queuePair() == Mad.QUEUE_PAIR ? 0 : likelyId)) {
         return true;
       }
       dropped.incrementAndGet();

@@ -96,6 +96,9 @@ final class PacketWriter {
       trafficClass = sender.trafficClass;
       segment = packet.length();
     }
+    if (sender.statesIpId) {
+      packet.stateIpId(packets);
+    }
     crc.seal(packet, local, peer, packets++);
     end += packet.length();
   }

@@ -3,6 +3,7 @@ package dev.verbena.roce.port;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.spi.Failures;
+import dev.verbena.core.support.SocketFailures;
 import dev.verbena.roce.wire.Packet;
 import dev.verbena.soft.LocalAddresses;
 import java.net.DatagramSocket;
@@ -29,7 +30,9 @@ public final class Routes {
       probe.connect(new InetSocketAddress(peer, Packet.UDP_PORT));
       return probe.getLocalAddress();
     } catch (SocketException e) {
-      throw unreachable(peer, String.valueOf(e.getMessage()));
+      throw SocketFailures.isAtDescriptorLimit()
+          ? SocketFailures.ofOpen("look up a route", e)
+          : unreachable(peer, String.valueOf(e.getMessage()));
     }
   }
 

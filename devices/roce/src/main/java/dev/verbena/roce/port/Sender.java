@@ -13,6 +13,7 @@ public final class Sender implements PacketSink {
   final UdpAddress peer = new UdpAddress();
   int hopLimit;
   int trafficClass;
+  boolean statesIpId;
 
   private final PacketWriter writer;
   private final double loss;
@@ -33,6 +34,12 @@ public final class Sender implements PacketSink {
   public Sender ipFields(int hopLimit, int trafficClass) {
     this.hopLimit = hopLimit;
     this.trafficClass = trafficClass;
+    return this;
+  }
+
+  /** Sets whether packets {@linkplain Packet#stateIpId state their IPv4 id}. */
+  public Sender statesIpId(boolean states) {
+    statesIpId = states;
     return this;
   }
 

@@ -27,10 +27,19 @@ public final class RcTransport {
   /** A program that posts this soon after a request came is taken to be replying to it. */
   private static final long REPLY_NS = 50_000;
 
+  /** Is asked each time that something has gone unanswered. */
+  public interface Liveness {
+    /**
+     * Returns whether a peer that has been silent from some time, and for so long, may still
+     * answer.
+     */
+    boolean keepsWaiting(long sinceNs, long silentNs);
+  }
+
   private final SoftConnection connection;
   private final Requester requester;
   private final Responder responder;
-  private final long peerTimeoutNs;
+  private final Liveness liveness;
   private final long probeIntervalNs;
   private final long probeRoundingNs;
   private long heardNs;
@@ -41,12 +50,20 @@ public final class RcTransport {
   private boolean holdingAck;
 
   public RcTransport(
-      SoftConnection connection, RcParameters parameters, PacketSink sink, long nowNs) {
+      SoftConnection connection,
+      RcParameters parameters,
+      PacketSink sink,
+      @Nullable Liveness detector,
+      long nowNs) {
     this.connection = connection;
-    peerTimeoutNs = TimeUnit.NANOSECONDS.convert(connection.options().peerTimeout());
+    long peerTimeoutNs = TimeUnit.NANOSECONDS.convert(connection.options().peerTimeout());
     probeIntervalNs = Math.min(PROBE_INTERVAL_NS, peerTimeoutNs / PROBES);
     probeRoundingNs = Long.highestOneBit(probeIntervalNs / 32 + 1) - 1;
-    requester = new Requester(connection, parameters, sink, peerTimeoutNs);
+    liveness = detector != null ? detector : (_, silentNs) -> silentNs < peerTimeoutNs;
+    long ackTimeoutNs = TimeUnit.NANOSECONDS.convert(connection.options().ackTimeout());
+    requester =
+        new Requester(
+            connection, parameters, sink, new RetryTimer(ackTimeoutNs, peerTimeoutNs, liveness));
     responder = new Responder(connection, parameters, sink);
     hear(nowNs);
   }
@@ -176,7 +193,9 @@ public final class RcTransport {
   private void expire(long nowNs) {
     if (!requester.isIdle()) {
       requester.expire(nowNs);
-    } else if (++probes > PROBES && nowNs - heardNs >= peerTimeoutNs) {
+    } else if (++probes > 1
+        && !liveness.keepsWaiting(heardNs, nowNs - heardNs)
+        && probes > PROBES) {
       String silence = "it has not answered for " + (nowNs - heardNs) / 1_000_000 + " ms";
       connection.terminate(Failures.peerLost(connection.remoteAddress(), silence));
     } else {

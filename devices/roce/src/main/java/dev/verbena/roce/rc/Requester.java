@@ -56,13 +56,12 @@ final class Requester {
   /** The request at the cursor has lost its memory, and fails once it is the oldest. */
   private boolean stalled;
 
-  Requester(
-      SoftConnection connection, RcParameters parameters, PacketSink sink, long peerTimeoutNs) {
+  Requester(SoftConnection connection, RcParameters parameters, PacketSink sink, RetryTimer timer) {
     this.connection = connection;
     this.parameters = parameters;
     sends = connection.sends();
     window = new SendWindow(parameters);
-    timer = new RetryTimer(peerTimeoutNs);
+    this.timer = timer;
     segmenter = new Segmenter(parameters, sink, window.readChunk());
     acked = parameters.firstOut();
     next = acked;

@@ -9,7 +9,8 @@ final class RetryTimer {
   /** Fewer tries prove nothing, however long they took: this process may have been the slow one. */
   private static final int RETRIES = 7;
 
-  private final long peerTimeoutNs;
+  private final long ackTimeoutNs;
+  private final RcTransport.Liveness liveness;
   private final long mostNs;
   private long smoothedNs;
   private long spreadNs;
@@ -20,8 +21,9 @@ final class RetryTimer {
   private long movedAtNs;
   private long dueNs = RcTransport.NEVER;
 
-  RetryTimer(long peerTimeoutNs) {
-    this.peerTimeoutNs = peerTimeoutNs;
+  RetryTimer(long ackTimeoutNs, long peerTimeoutNs, RcTransport.Liveness liveness) {
+    this.ackTimeoutNs = ackTimeoutNs;
+    this.liveness = liveness;
     mostNs = Math.clamp(peerTimeoutNs / (RETRIES + 1), LEAST_NS, MOST_NS);
   }
 
@@ -78,12 +80,16 @@ final class RetryTimer {
     timedSequence = RcTransport.NEVER;
     doublings = Math.min(doublings + 1, 10);
     arm(nowNs);
-    return ++retries <= RETRIES || nowNs - movedAtNs < peerTimeoutNs;
+    retries++;
+    return liveness.keepsWaiting(movedAtNs, nowNs - movedAtNs) || retries <= RETRIES;
   }
 
   private void arm(long nowNs) {
     long usualNs =
         smoothedNs == 0 ? FIRST_NS : Math.clamp(smoothedNs + 4 * spreadNs, LEAST_NS, mostNs);
-    dueNs = nowNs + Math.min(usualNs << doublings, mostNs);
+    // Beyond the first tries it backs off fully: the peer may be paused, or the path long.
+    long longestNs =
+        doublings <= RETRIES ? Math.clamp(ackTimeoutNs, Math.min(usualNs, mostNs), mostNs) : mostNs;
+    dueNs = nowNs + Math.min(usualNs << doublings, longestNs);
   }
 }

@@ -42,11 +42,13 @@ public final class InvariantCrc {
 
   /**
    * Returns whether a packet's CRC is right. A socket does not show the IPv4 id, so if the likely
-   * one does not fit, this asks whether any other does. That leaves 16 bits of checking.
+   * one does not fit, this asks whether any other does. That leaves 16 bits of checking, so a
+   * verbena peer's packets must also pass {@link Packet#crcIsExact}.
    */
   public boolean check(Packet packet, UdpAddress from, UdpAddress to, int likelyId) {
     int stated = Integer.reverseBytes(packet.getInt(packet.length() - Packet.CRC_BYTES));
-    int difference = stated ^ compute(packet, from, to, likelyId);
+    int difference = stated ^ compute(packet, from, to, packet.statedIpId(likelyId));
+    packet.crcIsExact = difference == 0;
     if (difference == 0 || to.isIpv6()) {
       return difference == 0;
     }

@@ -18,6 +18,7 @@ public final class Mad {
   private static final int KIND = 0x01_07_02_03;
 
   private final ByteBuffer bytes;
+  private boolean crcIsExact = true;
 
   /** Starts a message whose body is all zeros. */
   public Mad(int attribute, long transaction) {
@@ -40,6 +41,7 @@ public final class Mad {
       return null;
     }
     Mad mad = new Mad(packet.memory().asSlice(packet.payloadOffset(), BYTES).toArray(JAVA_BYTE));
+    mad.crcIsExact = packet.crcIsExact();
     return mad.bytes.getInt(0) == KIND ? mad : null;
   }
 
@@ -56,6 +58,11 @@ public final class Mad {
 
   public long transaction() {
     return bytes.getLong(8);
+  }
+
+  /** Returns what {@link Packet#crcIsExact} said of its packet. */
+  public boolean crcIsExact() {
+    return crcIsExact;
   }
 
   /** Returns a view of the 232 bytes after the header, where the specification's offsets count. */

@@ -32,6 +32,9 @@ public final class Packet {
   private static final int VERSION = 0x0f << 16;
   private static final int PAD_SHIFT = 20;
   private static final int ACK_REQUEST = 1 << 31;
+  private static final int STATES_ID = 1 << 30;
+  private static final int ID_SHIFT = 24;
+  private static final int ID_MASK = 63;
   private static final ValueLayout.OfInt INT = JAVA_INT_UNALIGNED.withOrder(ByteOrder.BIG_ENDIAN);
   private static final ValueLayout.OfLong LONG =
       JAVA_LONG_UNALIGNED.withOrder(ByteOrder.BIG_ENDIAN);
@@ -44,6 +47,7 @@ public final class Packet {
   private int traits;
   private int payloadOffset;
   private int payloadLength;
+  boolean crcIsExact;
 
   /** Makes a flyweight for packets anywhere in some memory. */
   public Packet(MemorySegment memory) {
@@ -140,6 +144,23 @@ public final class Packet {
 
   public void requestAck() {
     putInt(8, getInt(8) | ACK_REQUEST);
+  }
+
+  /**
+   * Puts the IPv4 id, which is below 64, in the reserved bits after the acknowledge request. Only a
+   * verbena peer is sent such a packet.
+   */
+  public void stateIpId(int id) {
+    putInt(8, getInt(8) | STATES_ID | id << ID_SHIFT);
+  }
+
+  /** Returns whether all 32 bits of a received packet's CRC were checked. */
+  public boolean crcIsExact() {
+    return crcIsExact;
+  }
+
+  int statedIpId(int otherwise) {
+    return (getInt(8) & STATES_ID) == 0 ? otherwise : getInt(8) >> ID_SHIFT & ID_MASK;
   }
 
   /** Returns the packet sequence number. */

@@ -63,7 +63,11 @@ public final class FuzzTest {
     try (ManualConnection connection = DEVICE.open(ConnectionOptions.defaults())) {
       RcTransport link =
           new RcTransport(
-              connection, new RcParameters(2, 0, 0, 256, 2, 1 << 16, true), nowhere.to(_ -> {}), 0);
+              connection,
+              new RcParameters(2, 0, 0, 256, 2, 1 << 16, true),
+              nowhere.to(_ -> {}),
+              null,
+              0);
       connection.receive(1, OPEN, 0, 600);
       connection.work(2).data(OPEN, 0, 512).read(0, 1);
       connection.work(3).data(OPEN, 0, 8).fetchAndAdd(0, 1, 1);

@@ -28,7 +28,8 @@ final class IdleTransportTest {
   private final class End implements PacketSink {
     final ManualConnection connection = device.open(ConnectionOptions.defaults().sendDepth(DEPTH));
     final RcTransport link =
-        new RcTransport(connection, new RcParameters(2, 9, 9, 256, 2, 1 << 20, true), this, 0);
+        new RcTransport(
+            connection, new RcParameters(2, 9, 9, 256, 2, 1 << 20, true), this, null, 0);
     final List<Packet> sent = new ArrayList<>();
 
     @Override

@@ -38,6 +38,7 @@ final class SimulationTest {
               parameters,
               network.to(
                   packet -> peer.connection.step(() -> peer.link.receive(packet, network.nowNs))),
+              null,
               0);
     }
 

@@ -1,11 +1,13 @@
 package dev.verbena.roce.wire;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.verbena.harness.Seeds;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -31,5 +33,16 @@ final class InvariantCrcTest {
         });
     // Over IPv4 one change in 65,536 looks like another id.
     assertTrue(missed.get() <= (address.isIpv6() ? 0 : Seeds.effort(3)));
+  }
+
+  @Test
+  void aPacketThatStatesItsIdPassesWithThatIdAlone() {
+    UdpAddress address = new UdpAddress(InetAddress.ofLiteral("192.0.2.1"), Packet.UDP_PORT);
+    for (int id = 0; id < 1 << 16; id++) {
+      packet.format(0, Opcode.SEND_ONLY, 2, 3, 16).stateIpId(37);
+      crc.seal(packet, address, address, id);
+      assertTrue(crc.check(packet, address, address, 0));
+      assertEquals(id == 37, packet.crcIsExact());
+    }
   }
 }

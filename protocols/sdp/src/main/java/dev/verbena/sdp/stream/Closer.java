@@ -20,6 +20,10 @@ final class Closer {
   private static final Duration FIN_WAIT = Duration.ofSeconds(60);
 
   private static final Duration ABORT_WAIT = Duration.ofSeconds(1);
+
+  /** How long an exit waits for a peer that has all of the data, and lacks only the notice. */
+  private static final Duration NOTICE_WAIT = Duration.ofSeconds(2);
+
   private static final Set<Session> OPEN = ConcurrentHashMap.newKeySet();
 
   static {
@@ -102,8 +106,18 @@ final class Closer {
   private static void deliverAll() {
     long startNs = System.nanoTime();
     List<Session> sessions = List.copyOf(OPEN);
-    sessions.forEach(Closer::prepareExit);
+    List<Session> owing = sessions.stream().filter(Closer::prepareExit).toList();
     for (Session session : sessions) {
+      await(session, Session.MAY_EXIT, NOTICE_WAIT.toNanos() - (System.nanoTime() - startNs));
+    }
+    for (Session session : owing) {
+      if (!await(session, Session.MAY_EXIT, 0)) {
+        // Logging has stopped by now.
+        System.err.println(
+            "verbena: the exit waits for the SDP peer at "
+                + Carrier.text(session.link.connection.remoteAddress())
+                + " to take what was written. Is it paused?");
+      }
       long leftNs = Carrier.LONGEST_PAUSE.toNanos() - (System.nanoTime() - startNs);
       if (!await(session, Session.MAY_EXIT, leftNs)) {
         throw new IllegalStateException(undelivered(session));
@@ -111,13 +125,21 @@ final class Closer {
     }
   }
 
-  private static void prepareExit(Session session) {
-    session.change(
-        () -> {
-          session.exiting = true;
-          session.protocol.prepareExit();
-          session.exitWaits = !session.sender.isDelivered();
-        });
+  /** Returns whether the peer may lack some of the data. */
+  private static boolean prepareExit(Session session) {
+    session.enter();
+    try {
+      boolean owing = !session.ended && !session.sender.isDelivered();
+      session.change(
+          () -> {
+            session.exiting = true;
+            session.protocol.prepareExit();
+            session.exitWaits = !session.sender.isDelivered();
+          });
+      return owing;
+    } finally {
+      session.leave();
+    }
   }
 
   private static String undelivered(Session session) {

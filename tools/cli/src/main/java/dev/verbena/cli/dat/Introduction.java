@@ -11,7 +11,6 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.ServerSocketChannel;
 import java.util.Arrays;
 import java.util.regex.Matcher;
@@ -28,17 +27,17 @@ final class Introduction {
 
   private Introduction() {}
 
-  /** Waits for one client. */
-  static Socket serve(int port) throws IOException, InterruptedException {
-    try (ServerSocketChannel listener = ServerSocketChannel.open()) {
-      listener.bind(new InetSocketAddress(port));
+  /** Listens for clients, without blocking. */
+  static ServerSocketChannel listen(int port) throws IOException {
+    ServerSocketChannel listener = ServerSocketChannel.open();
+    try {
+      listener.bind(new InetSocketAddress(port)).configureBlocking(false);
       System.err.println("listening on TCP port " + listener.socket().getLocalPort());
-      return listener.accept().socket();
+      return listener;
     } catch (BindException e) {
+      listener.close();
       throw new IOException(
           "TCP port " + port + " is taken.\nStop the other test, or give both ends a --port.", e);
-    } catch (ClosedByInterruptException _) {
-      throw new InterruptedException();
     }
   }
 

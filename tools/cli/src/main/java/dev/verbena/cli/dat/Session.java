@@ -19,7 +19,9 @@ import dev.verbena.dat.Privilege;
 import dev.verbena.dat.ProtectionZone;
 import dev.verbena.dat.RemoteTriplet;
 import dev.verbena.dat.v20.Dat20;
+import java.io.IOException;
 import java.net.InetAddress;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.function.UnaryOperator;
@@ -28,6 +30,7 @@ import java.util.stream.Stream;
 /** One endpoint and its dispatchers. Each wait is for one outcome, and throws on any other. */
 final class Session {
   static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration LONGEST_PAUSE = Duration.ofMinutes(15);
 
   /** uDAPL's servers introduce themselves before they listen, so an early request is refused. */
   private static final int TRIES = 25;
@@ -72,11 +75,24 @@ final class Session {
     adapter.createPublicServicePoint(qualifier, connections);
   }
 
-  void accept(UnaryOperator<byte[]> answer) throws InterruptedException {
-    ConnectionRequest request = next(connections, "a connection request").request();
+  /** Accepts a request, if one has come. */
+  boolean tryAccept(UnaryOperator<byte[]> answer) throws InterruptedException {
+    if (!connections.await(Duration.ZERO, event)) {
+      return false;
+    }
+    ConnectionRequest request = event.request();
     lap();
     request.accept(endpoint, answer.apply(request.privateData()));
     next(connections, "the connection").check();
+    return true;
+  }
+
+  void introduce(Socket peer) throws IOException {
+    Introduction.write(peer, adapter.address(), attributes.name());
+  }
+
+  void close() {
+    adapter.close();
   }
 
   void connect(InetAddress address, long qualifier, byte[] request, byte[] answer)
@@ -149,10 +165,14 @@ final class Session {
   }
 
   private DatEvent next(EventDispatcher dispatcher, String what) throws InterruptedException {
-    if (!dispatcher.await(PATIENCE, event)) {
+    if (dispatcher.await(PATIENCE, event)) {
+      return event;
+    }
+    System.err.println("Still waiting for " + what + ". The peer is paused, or runs another test.");
+    if (!dispatcher.await(LONGEST_PAUSE, event)) {
       throw new RdmaException(
           Reason.TIMED_OUT,
-          "Waited " + PATIENCE.toSeconds() + " seconds for " + what,
+          "Waited " + LONGEST_PAUSE.toMinutes() + " minutes for " + what,
           "See what the peer printed, and run the same test with the same sizes at both ends.");
     }
     return event;

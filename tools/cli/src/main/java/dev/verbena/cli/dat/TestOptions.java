@@ -7,15 +7,27 @@ import dev.verbena.dat.ApiVersion;
 import dev.verbena.dat.InterfaceAdapter;
 import dev.verbena.dat.ProviderEntry;
 import dev.verbena.dat.Registry;
+import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that dtest and dtestx share, and the way from them to a connected session. */
 final class TestOptions {
+  private static final int MOST_CALLERS = 64;
+
   @Option(
       names = "-P",
       paramLabel = "NAME",
@@ -57,36 +69,47 @@ final class TestOptions {
     UsageException.require(!server || host == null, "Give either -s or -h HOST");
     Addresses.port(port);
     Registry registry = provider == null ? choice.onDevice(Registry.ofDevices()) : choice.read();
+    Deque<Closeable> sockets = new ArrayDeque<>();
+    Map<InetAddress, Session> sessions = new HashMap<>();
     try (InterfaceAdapter named =
-            provider == null ? null : registry.open(registry.find(provider, version));
-        Socket peer =
-            host == null
-                ? Introduction.serve(port)
-                : Introduction.call(Addresses.resolve(host, port));
-        InterfaceAdapter adapter =
-            named != null ? named : registry.open(entryAt(peer.getLocalAddress(), version))) {
-      Session session = new Session(adapter, host == null);
-      byte[] request = test.request();
-      String own = adapter.attributes().name();
+        provider == null ? null : registry.open(registry.find(provider, version))) {
+      Function<InetAddress, Session> opener =
+          local ->
+              sessions.computeIfAbsent(
+                  named != null ? named.address() : local,
+                  _ -> {
+                    Session made =
+                        new Session(
+                            named != null ? named : registry.open(entryAt(local, version)),
+                            host == null);
+                    if (made.isServer) {
+                      made.listen(qualifier);
+                    }
+                    return made;
+                  });
+      Session session;
       if (host == null) {
-        session.listen(qualifier);
-        Introduction.write(peer, adapter.address(), own);
-        if (bothIntroduce) {
-          Introduction.read(peer);
-        }
-        session.accept(test::answer);
+        session = serve(opener, sockets, test);
       } else {
+        Socket peer = Introduction.call(Addresses.resolve(host, port));
+        sockets.add(peer);
+        session = opener.apply(peer.getLocalAddress());
         InetAddress address = Introduction.read(peer);
         if (bothIntroduce) {
-          Introduction.write(peer, adapter.address(), own);
+          session.introduce(peer);
         }
-        session.connect(address, qualifier, request, test.answer(request));
+        session.connect(address, qualifier, test.request(), test.answer(test.request()));
       }
       System.out.printf(
           "connected through %s (%s, %s) in %.1f ms%n",
-          own, version, adapter.attributes().device(), session.lap() / 1000);
+          session.attributes.name(), version, session.attributes.device(), session.lap() / 1000);
       test.run(session);
       session.disconnect();
+    } finally {
+      sessions.values().forEach(Session::close);
+      for (Closeable socket : sockets) {
+        socket.close();
+      }
     }
     System.out.println(name + ": PASSED");
     return 0;
@@ -95,5 +118,37 @@ final class TestOptions {
   private ProviderEntry entryAt(InetAddress local, ApiVersion version) {
     String device = choice.devices.name().orElseGet(() -> Device.nameFor(local));
     return ProviderEntry.of(device, version, device, local.getHostAddress());
+  }
+
+  /**
+   * The server speaks first, so it introduces itself to every caller until one asks for a
+   * connection.
+   */
+  private Session serve(Function<InetAddress, Session> opener, Deque<Closeable> callers, Test test)
+      throws IOException, InterruptedException {
+    Set<Session> offered = new HashSet<>();
+    try (ServerSocketChannel listener = Introduction.listen(port)) {
+      while (true) {
+        for (SocketChannel caller; (caller = listener.accept()) != null; ) {
+          callers.add(caller);
+          if (callers.size() > MOST_CALLERS) {
+            callers.remove().close();
+          }
+          Session session = opener.apply(caller.socket().getLocalAddress());
+          offered.add(session);
+          try {
+            session.introduce(caller.socket());
+          } catch (IOException _) {
+            // That caller has gone.
+          }
+        }
+        for (Session session : offered) {
+          if (session.tryAccept(test::answer)) {
+            return session;
+          }
+        }
+        Thread.sleep(offered.isEmpty() ? 20 : 2);
+      }
+    }
   }
 }

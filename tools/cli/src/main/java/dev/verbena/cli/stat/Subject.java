@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.management.InstanceNotFoundException;
@@ -28,6 +29,7 @@ import javax.management.remote.JMXServiceURL;
 @SuppressWarnings("BanJNDI") // The address is that of a JVM of this user's, which gave it itself.
 public final class Subject implements AutoCloseable {
   private static final String PATIENCE_MS = "10000";
+  private static final long REGISTRATION_NS = 2_000_000_000;
 
   private final JMXConnector connector;
 
@@ -53,6 +55,7 @@ public final class Subject implements AutoCloseable {
       } finally {
         attached.detach();
       }
+      awaitDevices();
     } catch (AttachNotSupportedException | IOException e) {
       throw new RdmaException(
           Reason.UNREACHABLE,
@@ -130,5 +133,19 @@ public final class Subject implements AutoCloseable {
   private static Stream<VirtualMachineDescriptor> others() {
     String own = Long.toString(ProcessHandle.current().pid());
     return VirtualMachine.list().stream().filter(jvm -> !jvm.id().equals(own));
+  }
+
+  /** A program shows its devices half a second after its MBean server starts, which may be now. */
+  private void awaitDevices() throws IOException {
+
+    for (long startNs = System.nanoTime();
+        System.nanoTime() - startNs < REGISTRATION_NS;
+        LockSupport.parkNanos(50_000_000)) {
+      if (connector.getMBeanServerConnection().queryNames(null, null).stream()
+          .anyMatch(name -> name.getDomain().equals("dev.verbena"))) {
+        LockSupport.parkNanos(50_000_000);
+        return;
+      }
+    }
   }
 }

@@ -23,6 +23,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * rcat's protocol. As in mooshika, each message is answered with one zero byte before the next is
@@ -33,11 +34,12 @@ import java.util.stream.Stream;
  * stands for one zero byte, which by itself would be taken for an answer.
  */
 final class Pipe {
-  /** How long an input that has given nothing is waited for, once the peer's data has ended. */
+  /** How long a terminal that has given nothing is waited for, once the peer's data has ended. */
   private static final Duration GRACE = Duration.ofSeconds(2);
 
   private enum News {
     SENT_ALL,
+    QUIT,
     DISCONNECTED
   }
 
@@ -45,6 +47,8 @@ final class Pipe {
   private final Buffer answer;
   private final List<Buffer> incoming;
   private final boolean isServer;
+  private final boolean inputIsTerminal;
+  private final @Nullable Duration quitAfter;
 
   /** Messages, news and failures. The receives bound it. */
   private final BlockingQueue<Object> events = new LinkedBlockingQueue<>();
@@ -58,7 +62,16 @@ final class Pipe {
   private boolean escaped;
   private long received;
 
-  Pipe(Transport transport, boolean isServer) {
+  /**
+   * With {@code quitAfter}, the peer's data is awaited only that long after the end of the input.
+   */
+  Pipe(
+      Transport transport,
+      boolean isServer,
+      boolean inputIsTerminal,
+      @Nullable Duration quitAfter) {
+    this.inputIsTerminal = inputIsTerminal;
+    this.quitAfter = quitAfter;
     this.isServer = isServer;
     outgoing = transport.allocate(Meeting.LARGEST);
     answer = transport.allocate(1);
@@ -79,6 +92,9 @@ final class Pipe {
       switch (events.take()) {
         case Buffer message -> take(peer, message, out);
         case News.SENT_ALL -> sentAll = true;
+        case News.QUIT -> {
+          return;
+        }
         case Throwable failure -> throw new ExecutionException(failure);
         default -> {
           // mooshika ends its input by disconnecting.
@@ -130,7 +146,7 @@ final class Pipe {
     }
     if (last) {
       peerEnded.countDown();
-      if (received > 0) {
+      if (received > 0 && inputIsTerminal) {
         inBackground(() -> giveUpOnInput(peer));
       }
     }
@@ -147,7 +163,7 @@ final class Pipe {
     int count = in.read(chunk);
     if (inputClaimed.getAndSet(true)) {
       return;
-    } else if (count < 0 && isServer) {
+    } else if (count < 0 && isServer && quitAfter == null) {
       // It has nothing to say, so it stays for as long as the client has.
       peerEnded.await();
     }
@@ -181,6 +197,10 @@ final class Pipe {
       send(peer, 0);
     }
     events.add(News.SENT_ALL);
+    if (quitAfter != null) {
+      Thread.sleep(quitAfter);
+      events.add(News.QUIT);
+    }
   }
 
   private void send(Peer peer, int length) throws InterruptedException {

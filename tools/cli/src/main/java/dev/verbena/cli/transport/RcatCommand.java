@@ -8,11 +8,14 @@ import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** Joins the standard streams to a {@link Pipe}. */
 @Command(
@@ -24,19 +27,49 @@ public final class RcatCommand implements Callable<Integer> {
   @Mixin Role role = new Role();
   @Mixin DeviceChoice devices = new DeviceChoice();
 
+  @Option(names = "-d", description = "Do not read stdin.")
+  boolean detached;
+
+  @Option(
+      names = "-q",
+      paramLabel = "SECONDS",
+      description =
+          "Quit this long after the end of stdin, whether or not the peer has more to say.")
+  int quitSeconds = -1;
+
   @Override
   public Integer call() throws IOException, InterruptedException, ExecutionException {
     InetSocketAddress address = role.address(Meeting.PORT);
     try (Transport transport = Meeting.transport(devices)) {
-      Pipe pipe = new Pipe(transport, role.isServer());
+      Pipe pipe =
+          new Pipe(
+              transport,
+              role.isServer(),
+              !detached && stdinIsTerminal(),
+              quitSeconds < 0 ? null : Duration.ofSeconds(quitSeconds));
       try {
         Peer peer = Meeting.meet(transport, role.isServer(), address, pipe::prepare);
         pipe.run(
-            peer, new FileInputStream(FileDescriptor.in), new FileOutputStream(FileDescriptor.out));
+            peer,
+            detached ? InputStream.nullInputStream() : new FileInputStream(FileDescriptor.in),
+            new FileOutputStream(FileDescriptor.out));
       } catch (InterruptedException _) {
         System.err.println(pipe.totals());
       }
     }
     return 0;
+  }
+
+  /** {@code System.console} needs stdout to be a terminal too, so the shell's test is asked. */
+  private static boolean stdinIsTerminal() throws InterruptedException {
+    try {
+      return new ProcessBuilder("sh", "-c", "test -t 0")
+              .redirectInput(ProcessBuilder.Redirect.INHERIT)
+              .start()
+              .waitFor()
+          == 0;
+    } catch (IOException _) {
+      return System.console() != null;
+    }
   }
 }

@@ -2,6 +2,7 @@ package dev.verbena.cli.transport;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.verbena.cli.Verbena;
@@ -17,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.SplittableRandom;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import java.util.zip.CRC32C;
@@ -74,9 +76,31 @@ final class RcatTest {
   }
 
   @Test
-  void anInputThatSaysNothingDoesNotKeepThemOpen() throws Exception {
+  void aPipeIsReadToItsEndHoweverLateItSpeaks() throws Exception {
     try (Verbena server = Verbena.start("rcat -s -p 0");
         Verbena client = Verbena.start("rcat -c localhost -p " + server.awaitPort(), zeros(5))) {
+      server.await("\0\0\0\0\0");
+      assertFalse(server.process().waitFor(3, TimeUnit.SECONDS));
+      server.process().outputWriter().append("late").close();
+      assertEquals("late", client.expect(0).out());
+      server.expect(0);
+    }
+  }
+
+  @Test
+  void anEndThatIsToldNotToReadStdinEndsWithItsPeer() throws Exception {
+    try (Verbena server = Verbena.start("rcat -s -d -p 0");
+        Verbena client = Verbena.start("rcat -c localhost -p " + server.awaitPort(), zeros(5))) {
+      client.expect(0);
+      assertEquals(5, server.expect(0).out().length());
+    }
+  }
+
+  @Test
+  void anEndThatIsToldToQuitDoesNotWaitForItsPeer() throws Exception {
+    try (Verbena server = Verbena.start("rcat -s -p 0");
+        Verbena client =
+            Verbena.start("rcat -q 0 -c localhost -p " + server.awaitPort(), zeros(5))) {
       client.expect(0);
       assertEquals(5, server.expect(0).out().length());
     }

@@ -1,0 +1,36 @@
+package dev.verbena.runtime;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+final class SpinPolicyTest {
+  private final SpinPolicy spin = new SpinPolicy(1000);
+
+  @Test
+  void spinsThatFindNothingBecomeRare() {
+    List<Integer> spun = IntStream.range(0, 700).filter(_ -> spinsInVain()).boxed().toList();
+    assertEquals(List.of(0, 2, 7, 24, 89, 346, 603), spun);
+  }
+
+  @Test
+  void spinsThatPayGoOn() {
+    for (int i = 0; i < 100; i++) {
+      spin.begin(Poller.FOREVER);
+      assertTrue(spin.again() && spin.paid());
+    }
+    assertTrue(spinsInVain());
+    assertTrue(spinsInVain(), "One miss after many hits is forgiven");
+  }
+
+  private boolean spinsInVain() {
+    boolean spun = false;
+    for (spin.begin(Poller.FOREVER); spin.again(); ) {
+      spun = true;
+    }
+    return spun;
+  }
+}
