@@ -107,6 +107,10 @@
           <version>3.14.1</version>
           <configuration>
             <useModulePath>false</useModulePath>
+            <compilerArgs>
+              <!-- Linking each string concatenation at run time would cost a cold JVM milliseconds. -->
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
           </configuration>
         </plugin>
         <plugin>
@@ -170,7 +174,7 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <compilerArgs>
+              <compilerArgs combine.children="append">
                 <arg>-Xlint:all,-module,-processing,-restricted,-try,-exports,-requires-automatic</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>

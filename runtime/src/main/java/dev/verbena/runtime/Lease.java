@@ -11,6 +11,9 @@ import java.util.Queue;
 public abstract class Lease {
   private static final long PERIOD_NS = 500_000;
   private static final long SHORT_PERIOD_NS = 100_000;
+
+/** Where threads queue for cores, one that has not come back is usually still in that queue. */
+private static final long CONTENDED_PERIOD_NS = 10_000_000;
   private static final long STAYS_SHORT_NS = 1_000_000_000;
   private static final long SPARE_CHECKS_NS = 5_000_000;
   private static final Checker CHECKER = new Checker();
@@ -56,7 +59,7 @@ public abstract class Lease {
   }
 
   private long periodNs(long nowNs) {
-    return nowNs < shortUntilNs ? SHORT_PERIOD_NS : PERIOD_NS;
+    return Contention.isPresent(nowNs) ? CONTENDED_PERIOD_NS : nowNs < shortUntilNs ? SHORT_PERIOD_NS : PERIOD_NS;
   }
 
   /** One timer checks all leases. */
@@ -111,7 +114,7 @@ public abstract class Lease {
       }
       lastHeldNs = held.isEmpty() ? lastHeldNs : nowNs;
       // Checks go on for a while, so that the next holder need not wake this thread.
-      return nowNs - lastHeldNs < SPARE_CHECKS_NS ? Math.min(dueNs, nowNs + PERIOD_NS) : dueNs;
+      return held.isEmpty() && nowNs - lastHeldNs < SPARE_CHECKS_NS ? Math.min(dueNs, nowNs + PERIOD_NS) : dueNs;
     }
   }
 }

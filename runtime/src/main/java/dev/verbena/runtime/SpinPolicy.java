@@ -3,9 +3,7 @@ package dev.verbena.runtime;
 /**
  * Decides whether a waiting thread polls before it sleeps, from whether that has paid.
  *
- * <p>A spin is short and never yields: on a busy host a yield gives the core away for a whole time
- * slice. After a spin that found nothing, the next 1, 4, 16 ... 256 waits sleep at once. One thread
- * at a time uses an instance:
+ * <p>A spin is short. After one that found nothing, the next 1, 4, 16 ... 256 waits do without. Where threads outnumber cores, a wait yields a few times instead; see {@link Contention}. One thread at a time uses an instance:
  *
  * <pre>
  * for (spin.begin(timeoutNs); spin.again(); ) {
@@ -18,10 +16,11 @@ package dev.verbena.runtime;
 public final class SpinPolicy {
   /** The usual limit: about what it costs to sleep and be woken. With one core it never pays. */
   public static final long DEFAULT_NS =
-      Runtime.getRuntime().availableProcessors() > 1 ? Long.getLong("spin", 25_000) : 0;
+      Contention.CORES > 1 ? 50_000 : 0;
 
   private static final int POLLS_PER_CLOCK_READ = 8;
   private static final int MOST_SKIPS = 256;
+private static final int MOST_YIELDS = 3;
 
   /** After so many spins have paid in a row, the next may be longer, and one miss is forgiven. */
   private static final int TRUSTED = 16;
@@ -30,9 +29,16 @@ public final class SpinPolicy {
   private int streak;
   private int skips;
   private int nextSkips = 1;
+private int yieldSkips;
+private int nextYieldSkips = 1;
+private long lastWait;
+private long lastWaitNs;
+private boolean contended;
 
   // The current wait.
   private boolean spinning;
+private int yieldsLeft;
+private boolean yielded;
   private int polls;
   private long startNs;
   private long timeoutNs;
@@ -49,31 +55,34 @@ public final class SpinPolicy {
   }
 
   /** Starts a wait that may last {@code timeoutNs}. */
-  public void begin(long timeoutNs) {
-    spinning = skips == 0 && limitNs > 0 && timeoutNs > 0;
-    if (spinning) {
-      this.timeoutNs = timeoutNs;
-      polls = 0;
-      progressed = false;
-      startNs = System.nanoTime();
-      lastProgressNs = startNs;
-    } else if (skips > 0) {
-      skips--;
-    }
-  }
+public void begin(long timeoutNs) {
+ yielded = false;
+ yieldsLeft = 0;
+ spinning = skips == 0 && limitNs > 0 && timeoutNs > 0 && !contended;
+ if (spinning) {
+  this.timeoutNs = timeoutNs;
+  polls = 0;
+  progressed = false;
+  startNs = System.nanoTime();
+  lastProgressNs = startNs;
+ } else if (timeoutNs > 0 && (limitNs > 0 || Contention.CORES == 1)) {
+  skips = Math.max(0, skips - 1);
+  planYields(timeoutNs);
+ }
+}
 
   /** Pauses, and returns whether to poll again. False means that it is time to sleep. */
-  public boolean again() {
-    if (spinning && ++polls % POLLS_PER_CLOCK_READ == 0) {
-      spinning = hasTimeLeft();
-    }
-    Thread.onSpinWait();
-    return spinning;
-  }
+public boolean again() {
+ if (!spinning) { return yieldsLeft > 0 && yieldOnce(); }
+ if (++polls % POLLS_PER_CLOCK_READ == 0) { spinning = hasTimeLeft(); }
+ Thread.onSpinWait();
+ return spinning;
+}
 
   /** Ends the spin without a verdict, and returns whether it was under way. */
   public boolean stop() {
-    boolean was = spinning;
+    boolean was = spinning || yieldsLeft > 0;
+yieldsLeft = 0;
     spinning = false;
     return was;
   }
@@ -81,11 +90,12 @@ public final class SpinPolicy {
   /** Says that a poll did other work, which pays too and starts the limit afresh. */
   public void extend() {
     // A virtual thread must give its carrier back.
-    progressed = paid() && !Thread.currentThread().isVirtual();
+    progressed = !yielded && paid() && !Thread.currentThread().isVirtual();
   }
 
   /** Says that a poll of this spin found the result. Returns true. */
   public boolean paid() {
+if (yielded) { nextYieldSkips = 1; return true; }
     if (streak < TRUSTED) {
       streak++;
     }
@@ -111,4 +121,32 @@ public final class SpinPolicy {
     streak = 0;
     return false;
   }
+
+private void planYields(long timeoutNs) {
+ long nowNs = EventLoop.nowNs();
+ long wait = Contention.countWait();
+ contended = wait - lastWait > Contention.CORES && nowNs - lastWaitNs < Contention.WINDOW_NS && !EventLoop.isLoopThread();
+ lastWait = wait;
+ lastWaitNs = nowNs;
+ if (contended) {
+  Contention.note(nowNs);
+  if (yieldSkips > 0) { yieldSkips--; }
+  else if (timeoutNs > Contention.WINDOW_NS && (Contention.mayYield(nowNs) || Thread.currentThread().isVirtual())) { yieldsLeft = MOST_YIELDS + 1; }
+ }
+}
+
+private boolean yieldOnce() {
+ if (--yieldsLeft == 0) {
+  yieldSkips = nextYieldSkips - 1;
+  nextYieldSkips = Math.min(MOST_SKIPS, 2 * nextYieldSkips);
+  return false;
+ }
+ yielded = true;
+ Thread.yield();
+ if (!Thread.currentThread().isVirtual()) {
+  long nowNs = EventLoop.nowNs();
+  Contention.judgeYield(nowNs - lastWaitNs, Contention.waits() - lastWait, nowNs);
+ }
+ return true;
+}
 }
