@@ -4,48 +4,62 @@ package dev.verbena.runtime;
  * Whether this process has more busy threads than cores, and whether they should then yield.
  *
  * <p>Among such threads a yield is several times cheaper than a sleep and a wake-up: the answer is
- * there by the thread's next turn. Beside a process that computes, a yield gives the core away for a
- * whole time slice. So yields go on only while the time that they take goes to threads like these.
+ * there by the thread's next turn. Beside a process that computes, a yield gives the core away for
+ * a whole time slice. So yields go on only while the time that they take goes to threads like
+ * these.
  *
  * <p>All of its figures are hints, and races between their updates do no harm.
  */
 final class Contention {
- static final int CORES = Runtime.getRuntime().availableProcessors();
+  static final int CORES = Runtime.getRuntime().availableProcessors();
 
- /** Waits that are further apart say nothing about the load. */
- static final long WINDOW_NS = 50_000_000;
+  /** Waits that are further apart say nothing about the load. */
+  static final long WINDOW_NS = 50_000_000;
 
- /** A yield that takes longer than this for each other thread's turn has gone to a stranger. */
- private static final long TURN_NS = 50_000;
+  /** A yield that takes longer than this for each other thread's turn has gone to a stranger. */
+  private static final long TURN_NS = 50_000;
 
-/** For so long, slow yields are put down to the JIT compiler, which needs the cores more. */
-private static final long WARM_UP_NS = 4_000_000_000L;
+  /** For so long, slow yields are put down to the JIT compiler, which needs the cores more. */
+  private static final long WARM_UP_NS = 4_000_000_000L;
 
- private static final int PAUSE_PER_LOSS = 20;
- private static final long LONGEST_PAUSE_NS = 200_000_000;
+  private static final int PAUSE_PER_LOSS = 20;
+  private static final long LONGEST_PAUSE_NS = 200_000_000;
 
- private static long waits;
- private static long contendedUntilNs;
-private static long contendedForNs;
- private static long noYieldsUntilNs;
+  private static long waits;
+  private static long contendedUntilNs;
+  private static long contendedForNs;
+  private static long noYieldsUntilNs;
 
- private Contention() {}
+  private Contention() {}
 
- /** Counts a wait that a spin has not ended, and returns how many there have been. */
- static long countWait() { return ++waits; }
-
- static long waits() { return waits; }
-
- static void note(long nowNs) { if (contendedUntilNs - nowNs < WINDOW_NS / 2) { contendedForNs += nowNs + WINDOW_NS - Math.max(nowNs, contendedUntilNs); contendedUntilNs = nowNs + WINDOW_NS; } }
-
- static boolean isPresent(long nowNs) { return nowNs < contendedUntilNs; }
-
- static boolean mayYield(long nowNs) { return nowNs >= noYieldsUntilNs; }
-
- /** Takes how long a platform thread's yield took, and how many waits began meanwhile. */
- static void judgeYield(long tookNs, long turns, long nowNs) {
-  if (tookNs > TURN_NS * (turns + 1) && contendedForNs > WARM_UP_NS) {
-   noYieldsUntilNs = nowNs + Math.min(LONGEST_PAUSE_NS, PAUSE_PER_LOSS * tookNs);
+  /** Counts a wait that a spin has not ended, and returns how many there have been. */
+  static long countWait() {
+    return ++waits;
   }
- }
+
+  static long waits() {
+    return waits;
+  }
+
+  static void note(long nowNs) {
+    if (contendedUntilNs - nowNs < WINDOW_NS / 2) {
+      contendedForNs += nowNs + WINDOW_NS - Math.max(nowNs, contendedUntilNs);
+      contendedUntilNs = nowNs + WINDOW_NS;
+    }
+  }
+
+  static boolean isPresent(long nowNs) {
+    return nowNs < contendedUntilNs;
+  }
+
+  static boolean mayYield(long nowNs) {
+    return nowNs >= noYieldsUntilNs;
+  }
+
+  /** Takes how long a platform thread's yield took, and how many waits began meanwhile. */
+  static void judgeYield(long tookNs, long turns, long nowNs) {
+    if (tookNs > TURN_NS * (turns + 1) && contendedForNs > WARM_UP_NS) {
+      noYieldsUntilNs = nowNs + Math.min(LONGEST_PAUSE_NS, PAUSE_PER_LOSS * tookNs);
+    }
+  }
 }

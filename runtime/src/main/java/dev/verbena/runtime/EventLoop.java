@@ -95,7 +95,9 @@ public final class EventLoop {
     return Thread.currentThread() == thread;
   }
 
-static boolean isLoopThread() { return Thread.currentThread() instanceof LoopThread; }
+  static boolean isLoopThread() {
+    return Thread.currentThread() instanceof LoopThread;
+  }
 
   /** Ends a device's loop and waits for that. Its timers never run; its agents move. */
   public void stop() {

@@ -12,8 +12,9 @@ public abstract class Lease {
   private static final long PERIOD_NS = 500_000;
   private static final long SHORT_PERIOD_NS = 100_000;
 
-/** Where threads queue for cores, one that has not come back is usually still in that queue. */
-private static final long CONTENDED_PERIOD_NS = 10_000_000;
+  /** Where threads queue for cores, one that has not come back is usually still in that queue. */
+  private static final long CONTENDED_PERIOD_NS = 10_000_000;
+
   private static final long STAYS_SHORT_NS = 1_000_000_000;
   private static final long SPARE_CHECKS_NS = 5_000_000;
   private static final Checker CHECKER = new Checker();
@@ -59,7 +60,9 @@ private static final long CONTENDED_PERIOD_NS = 10_000_000;
   }
 
   private long periodNs(long nowNs) {
-    return Contention.isPresent(nowNs) ? CONTENDED_PERIOD_NS : nowNs < shortUntilNs ? SHORT_PERIOD_NS : PERIOD_NS;
+    return Contention.isPresent(nowNs)
+        ? CONTENDED_PERIOD_NS
+        : nowNs < shortUntilNs ? SHORT_PERIOD_NS : PERIOD_NS;
   }
 
   /** One timer checks all leases. */
@@ -114,7 +117,9 @@ private static final long CONTENDED_PERIOD_NS = 10_000_000;
       }
       lastHeldNs = held.isEmpty() ? lastHeldNs : nowNs;
       // Checks go on for a while, so that the next holder need not wake this thread.
-      return held.isEmpty() && nowNs - lastHeldNs < SPARE_CHECKS_NS ? Math.min(dueNs, nowNs + PERIOD_NS) : dueNs;
+      return held.isEmpty() && nowNs - lastHeldNs < SPARE_CHECKS_NS
+          ? Math.min(dueNs, nowNs + PERIOD_NS)
+          : dueNs;
     }
   }
 }

@@ -3,7 +3,9 @@ package dev.verbena.runtime;
 /**
  * Decides whether a waiting thread polls before it sleeps, from whether that has paid.
  *
- * <p>A spin is short. After one that found nothing, the next 1, 4, 16 ... 256 waits do without. Where threads outnumber cores, a wait yields a few times instead; see {@link Contention}. One thread at a time uses an instance:
+ * <p>A spin is short. After one that found nothing, the next 1, 4, 16 ... 256 waits do without.
+ * Where threads outnumber cores, a wait yields a few times instead; see {@link Contention}. One
+ * thread at a time uses an instance:
  *
  * <pre>
  * for (spin.begin(timeoutNs); spin.again(); ) {
@@ -15,12 +17,11 @@ package dev.verbena.runtime;
  */
 public final class SpinPolicy {
   /** The usual limit: about what it costs to sleep and be woken. With one core it never pays. */
-  public static final long DEFAULT_NS =
-      Contention.CORES > 1 ? 50_000 : 0;
+  public static final long DEFAULT_NS = Contention.CORES > 1 ? 50_000 : 0;
 
   private static final int POLLS_PER_CLOCK_READ = 8;
   private static final int MOST_SKIPS = 256;
-private static final int MOST_YIELDS = 3;
+  private static final int MOST_YIELDS = 3;
 
   /** After so many spins have paid in a row, the next may be longer, and one miss is forgiven. */
   private static final int TRUSTED = 16;
@@ -29,16 +30,16 @@ private static final int MOST_YIELDS = 3;
   private int streak;
   private int skips;
   private int nextSkips = 1;
-private int yieldSkips;
-private int nextYieldSkips = 1;
-private long lastWait;
-private long lastWaitNs;
-private boolean contended;
+  private int yieldSkips;
+  private int nextYieldSkips = 1;
+  private long lastWait;
+  private long lastWaitNs;
+  private boolean contended;
 
   // The current wait.
   private boolean spinning;
-private int yieldsLeft;
-private boolean yielded;
+  private int yieldsLeft;
+  private boolean yielded;
   private int polls;
   private long startNs;
   private long timeoutNs;
@@ -55,34 +56,38 @@ private boolean yielded;
   }
 
   /** Starts a wait that may last {@code timeoutNs}. */
-public void begin(long timeoutNs) {
- yielded = false;
- yieldsLeft = 0;
- spinning = skips == 0 && limitNs > 0 && timeoutNs > 0 && !contended;
- if (spinning) {
-  this.timeoutNs = timeoutNs;
-  polls = 0;
-  progressed = false;
-  startNs = System.nanoTime();
-  lastProgressNs = startNs;
- } else if (timeoutNs > 0 && (limitNs > 0 || Contention.CORES == 1)) {
-  skips = Math.max(0, skips - 1);
-  planYields(timeoutNs);
- }
-}
+  public void begin(long timeoutNs) {
+    yielded = false;
+    yieldsLeft = 0;
+    spinning = skips == 0 && limitNs > 0 && timeoutNs > 0 && !contended;
+    if (spinning) {
+      this.timeoutNs = timeoutNs;
+      polls = 0;
+      progressed = false;
+      startNs = System.nanoTime();
+      lastProgressNs = startNs;
+    } else if (timeoutNs > 0 && (limitNs > 0 || Contention.CORES == 1)) {
+      skips = Math.max(0, skips - 1);
+      planYields(timeoutNs);
+    }
+  }
 
   /** Pauses, and returns whether to poll again. False means that it is time to sleep. */
-public boolean again() {
- if (!spinning) { return yieldsLeft > 0 && yieldOnce(); }
- if (++polls % POLLS_PER_CLOCK_READ == 0) { spinning = hasTimeLeft(); }
- Thread.onSpinWait();
- return spinning;
-}
+  public boolean again() {
+    if (!spinning) {
+      return yieldsLeft > 0 && yieldOnce();
+    }
+    if (++polls % POLLS_PER_CLOCK_READ == 0) {
+      spinning = hasTimeLeft();
+    }
+    Thread.onSpinWait();
+    return spinning;
+  }
 
   /** Ends the spin without a verdict, and returns whether it was under way. */
   public boolean stop() {
     boolean was = spinning || yieldsLeft > 0;
-yieldsLeft = 0;
+    yieldsLeft = 0;
     spinning = false;
     return was;
   }
@@ -95,7 +100,10 @@ yieldsLeft = 0;
 
   /** Says that a poll of this spin found the result. Returns true. */
   public boolean paid() {
-if (yielded) { nextYieldSkips = 1; return true; }
+    if (yielded) {
+      nextYieldSkips = 1;
+      return true;
+    }
     if (streak < TRUSTED) {
       streak++;
     }
@@ -122,31 +130,38 @@ if (yielded) { nextYieldSkips = 1; return true; }
     return false;
   }
 
-private void planYields(long timeoutNs) {
- long nowNs = EventLoop.nowNs();
- long wait = Contention.countWait();
- contended = wait - lastWait > Contention.CORES && nowNs - lastWaitNs < Contention.WINDOW_NS && !EventLoop.isLoopThread();
- lastWait = wait;
- lastWaitNs = nowNs;
- if (contended) {
-  Contention.note(nowNs);
-  if (yieldSkips > 0) { yieldSkips--; }
-  else if (timeoutNs > Contention.WINDOW_NS && (Contention.mayYield(nowNs) || Thread.currentThread().isVirtual())) { yieldsLeft = MOST_YIELDS + 1; }
- }
-}
+  private void planYields(long timeoutNs) {
+    long nowNs = EventLoop.nowNs();
+    long wait = Contention.countWait();
+    contended =
+        wait - lastWait > Contention.CORES
+            && nowNs - lastWaitNs < Contention.WINDOW_NS
+            && !EventLoop.isLoopThread();
+    lastWait = wait;
+    lastWaitNs = nowNs;
+    if (contended) {
+      Contention.note(nowNs);
+      if (yieldSkips > 0) {
+        yieldSkips--;
+      } else if (timeoutNs > Contention.WINDOW_NS
+          && (Contention.mayYield(nowNs) || Thread.currentThread().isVirtual())) {
+        yieldsLeft = MOST_YIELDS + 1;
+      }
+    }
+  }
 
-private boolean yieldOnce() {
- if (--yieldsLeft == 0) {
-  yieldSkips = nextYieldSkips - 1;
-  nextYieldSkips = Math.min(MOST_SKIPS, 2 * nextYieldSkips);
-  return false;
- }
- yielded = true;
- Thread.yield();
- if (!Thread.currentThread().isVirtual()) {
-  long nowNs = EventLoop.nowNs();
-  Contention.judgeYield(nowNs - lastWaitNs, Contention.waits() - lastWait, nowNs);
- }
- return true;
-}
+  private boolean yieldOnce() {
+    if (--yieldsLeft == 0) {
+      yieldSkips = nextYieldSkips - 1;
+      nextYieldSkips = Math.min(MOST_SKIPS, 2 * nextYieldSkips);
+      return false;
+    }
+    yielded = true;
+    Thread.yield();
+    if (!Thread.currentThread().isVirtual()) {
+      long nowNs = EventLoop.nowNs();
+      Contention.judgeYield(nowNs - lastWaitNs, Contention.waits() - lastWait, nowNs);
+    }
+    return true;
+  }
 }
