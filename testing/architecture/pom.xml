@@ -12,6 +12,12 @@
   <artifactId>verbena-architecture</artifactId>
   <description>Tests that hold the modules to their layers</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.verbena</groupId>

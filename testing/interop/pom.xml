@@ -12,6 +12,12 @@
   <artifactId>verbena-interop</artifactId>
   <description>Tests against Linux's own RDMA stack, in emulated guests</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.verbena</groupId>

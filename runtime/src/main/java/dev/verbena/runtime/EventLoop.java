@@ -170,7 +170,9 @@ public final class EventLoop {
         } else if (sleepNs > 0) {
           LockSupport.parkNanos(this, Math.min(sleepNs, KEEP_ALIVE_NS * 5));
         }
-        idle = !runTimers() & !runAgents() && sleepNs == KEEP_ALIVE_NS;
+        boolean timersRan = runTimers();
+        boolean agentsWorked = runAgents();
+        idle = !timersRan && !agentsWorked && sleepNs == KEEP_ALIVE_NS;
       } catch (RuntimeException | Error e) {
         // The other connections still need this thread.
         Log.error("The thread " + name + " met an unexpected failure, and goes on", e);

@@ -150,6 +150,7 @@ public final class SpinPolicy {
     }
   }
 
+  @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on who runs next.
   private boolean yieldOnce() {
     if (--yieldsLeft == 0) {
       yieldSkips = nextYieldSkips - 1;

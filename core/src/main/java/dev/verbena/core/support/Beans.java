@@ -64,17 +64,19 @@ public final class Beans {
     CHECK.cancel();
   }
 
+  private static synchronized void checkAgainLater() {
+    if (!WAITING.isEmpty()) {
+      CHECK.fireWithin(CHECK_INTERVAL_NS);
+    }
+  }
+
   private static final class Check implements Runnable {
     @Override
     public void run() {
       if (serverRuns()) {
         Workers.shared().execute(Beans::registerAll);
-        return;
-      }
-      synchronized (Beans.class) {
-        if (!WAITING.isEmpty()) {
-          CHECK.fireWithin(CHECK_INTERVAL_NS);
-        }
+      } else {
+        checkAgainLater();
       }
     }
   }

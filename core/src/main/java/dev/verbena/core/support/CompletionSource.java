@@ -53,7 +53,8 @@ public class CompletionSource implements WorkSource {
       Member member = all[i];
       if (member.armed && i != busiest) {
         continue;
-      } else if (member.queue.poll(Integer.MAX_VALUE, member.handler) > 0) {
+      }
+      if (member.queue.poll(Integer.MAX_VALUE, member.handler) > 0) {
         member.emptyPolls = 0;
         busiest = i;
         worked = true;

@@ -27,6 +27,8 @@ final class SelectorSleeper implements DeviceSleeper {
   private static final int MOST_SELECTORS = 256;
   private static final long IDLE_NS = 200_000_000;
   private static final AtomicInteger OPEN = new AtomicInteger();
+
+  @SuppressWarnings("UnnecessaryLambda") // Made once, so that a wait allocates nothing.
   private static final Consumer<SelectionKey> IGNORE = _ -> {};
 
   /** Held from the beginning to the end of a sleep, and to close the selector. */

@@ -72,8 +72,11 @@ public class FutexSleeper extends Sleeper {
   public final void wakeUp() {
     VarHandle.fullFence();
     own.putInt(0, 1);
-    Syscall.FUTEX.plain(ownAddress, FUTEX_WAKE | PRIVATE, 1, 0, 0);
-    Reference.reachabilityFence(this);
+    try {
+      Syscall.FUTEX.plain(ownAddress, FUTEX_WAKE | PRIVATE, 1, 0, 0);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
   }
 
   /** The timeout is far below a century. {@code System.nanoTime} is the monotonic clock. */
@@ -81,8 +84,11 @@ public class FutexSleeper extends Sleeper {
   protected final void block(long timeoutNs) {
     long endNs = System.nanoTime() + timeoutNs;
     arguments.putLong(0, endNs / 1_000_000_000).putLong(8, endNs % 1_000_000_000);
-    Syscall.FUTEX_WAITV.plain(address + WAITERS, count, 0, address, CLOCK_MONOTONIC);
-    Reference.reachabilityFence(this);
+    try {
+      Syscall.FUTEX_WAITV.plain(address + WAITERS, count, 0, address, CLOCK_MONOTONIC);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
   }
 
   private static ByteBuffer allocate(int bytes) {

@@ -79,7 +79,10 @@ final class SoftCompletionQueue extends AbstractCompletionQueue {
       quiet = false;
       return false;
     }
-    DeviceSleeper on = sleeper = sleeper == null ? device.newSleeper() : sleeper;
+    if (sleeper == null) {
+      sleeper = device.newSleeper();
+    }
+    DeviceSleeper on = sleeper;
     if (on == null || !on.begin()) {
       return false;
     }

@@ -205,7 +205,7 @@ public final class ConnectionManager {
         && Messages.senderId(mad) == 0
         && prober != null
         && prober.peer.isSameHost(from)) {
-      prober.processAnswers++;
+      prober.processAnswers.incrementAndGet();
       return true;
     } else if (mad.attribute() == Messages.DISCONNECT) {
       // Its sender is answered even if all is forgotten here, or it would go on asking.

@@ -4,6 +4,7 @@ import dev.verbena.roce.wire.Mad;
 import dev.verbena.roce.wire.UdpAddress;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +33,7 @@ public final class Exchange {
   long peerGuid;
   int peerQueuePair;
   volatile int hostAnswers;
-  volatile int processAnswers;
+  final AtomicInteger processAnswers = new AtomicInteger();
 
   private final ConnectionManager manager;
   private final CompletableFuture<@Nullable Void> closed = new CompletableFuture<>();
@@ -87,7 +88,7 @@ public final class Exchange {
 
   /** Returns how often the peer's process has. */
   public int processAnswers() {
-    return processAnswers;
+    return processAnswers.get();
   }
 
   /** Accepts a request. Returns false if its sender has given up. */

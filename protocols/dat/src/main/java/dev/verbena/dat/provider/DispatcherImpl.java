@@ -51,6 +51,8 @@ final class DispatcherImpl extends Node implements EventDispatcher {
   private volatile boolean woken;
   private volatile boolean sleeping;
   private volatile @Nullable NotifierImpl notifier;
+
+  @SuppressWarnings("UnnecessaryLambda") // Made once, so that a wait allocates nothing.
   private final BooleanSupplier isWoken = () -> woken;
 
   DispatcherImpl(AdapterImpl adapter, int length, Set<EventStream> streams) {

@@ -20,6 +20,8 @@ final class NotifierImpl extends Node implements NotificationObject {
   private final Signal changed = new Signal();
   private volatile DispatcherImpl[] dispatchers = {};
   private volatile boolean woken;
+
+  @SuppressWarnings("UnnecessaryLambda") // Made once, so that a wait allocates nothing.
   private final BooleanSupplier isWoken = () -> woken;
 
   // The waiter's own.

@@ -4,6 +4,7 @@ import dev.verbena.cli.support.DeviceChoice;
 import dev.verbena.cli.support.Role;
 import dev.verbena.transport.Peer;
 import dev.verbena.transport.Transport;
+import java.io.Console;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -69,7 +70,8 @@ public final class RcatCommand implements Callable<Integer> {
               .waitFor()
           == 0;
     } catch (IOException _) {
-      return System.console() != null;
+      Console console = System.console();
+      return console != null && console.isTerminal();
     }
   }
 }
