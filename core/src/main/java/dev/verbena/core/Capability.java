@@ -19,9 +19,5 @@ public enum Capability {
   /** {@link Device#newDatagramEndpoint}. */
   DATAGRAMS,
   /** {@link DatagramEndpoint#join} and {@link DatagramEndpoint#joinToSend}. */
-  MULTICAST,
-  /** {@link Access#ON_DEMAND}. Software devices pin nothing, so they all have it. */
-  ON_DEMAND_PAGING,
-  /** {@link Connection#queuePairAddress} and {@link Connection#connect(QueuePairAddress)}. */
-  QUEUE_PAIR_ADDRESSES
+  MULTICAST
 }

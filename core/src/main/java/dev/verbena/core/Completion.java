@@ -49,9 +49,6 @@ public interface Completion {
   /** Returns the key that was invalidated, or 0. */
   int invalidatedKey();
 
-  /** Returns the card maker's own code for a failure, or 0. Software devices have none. */
-  int vendorError();
-
   /** Returns the failure, naming the operation, the peer, the cause and the remedy. */
   Optional<RdmaException> failure();
 

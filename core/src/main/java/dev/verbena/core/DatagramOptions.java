@@ -141,24 +141,29 @@ public final class DatagramOptions {
     return values.hopLimit;
   }
 
-  /** As {@link ConnectionOptions#trafficClass(int)}. */
+  /** Sets the IP traffic class: the DSCP times 4, plus the ECN bits. The default is 0. */
   public DatagramOptions trafficClass(int trafficClass) {
-    return with(copy -> copy.queues = copy.queues.trafficClass(trafficClass));
+    return with(
+        copy -> copy.trafficClass = OptionChecks.between(0, 255, trafficClass, "trafficClass"));
   }
 
   /** Returns the traffic class. */
   public int trafficClass() {
-    return values.queues.trafficClass();
+    return values.trafficClass;
   }
 
-  /** As {@link ConnectionOptions#serviceLevel(int)}. */
+  /**
+   * Sets the service level, from which a card takes the 802.1Q priority. The default is 0. Software
+   * devices leave the priority to the kernel, which takes it from the traffic class.
+   */
   public DatagramOptions serviceLevel(int serviceLevel) {
-    return with(copy -> copy.queues = copy.queues.serviceLevel(serviceLevel));
+    return with(
+        copy -> copy.serviceLevel = OptionChecks.between(0, 15, serviceLevel, "serviceLevel"));
   }
 
   /** Returns the service level. */
   public int serviceLevel() {
-    return values.queues.serviceLevel();
+    return values.serviceLevel;
   }
 
   /**
@@ -179,6 +184,8 @@ public final class DatagramOptions {
     copy.queues = values.queues;
     copy.queueKey = values.queueKey;
     copy.hopLimit = values.hopLimit;
+    copy.trafficClass = values.trafficClass;
+    copy.serviceLevel = values.serviceLevel;
     copy.multicastLoopback = values.multicastLoopback;
     change.accept(copy);
     return new DatagramOptions(copy);
@@ -189,6 +196,8 @@ public final class DatagramOptions {
     ConnectionOptions queues = ConnectionOptions.defaults();
     int queueKey = IP_QUEUE_KEY;
     int hopLimit = 64;
+    int trafficClass;
+    int serviceLevel;
     boolean multicastLoopback = true;
   }
 }

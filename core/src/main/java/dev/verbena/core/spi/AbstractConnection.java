@@ -6,7 +6,6 @@ import dev.verbena.core.Connection;
 import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.ConnectionRequest;
 import dev.verbena.core.Limit;
-import dev.verbena.core.QueuePairAddress;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.Region;
@@ -46,16 +45,6 @@ public abstract class AbstractConnection extends AbstractQueuePair implements Co
 
   /** Starts to connect, without blocking. It may throw {@link RdmaException} for a failure. */
   protected abstract void startConnect(InetSocketAddress address);
-
-  /** A device that has {@link Capability#QUEUE_PAIR_ADDRESSES} overrides this. */
-  protected QueuePairAddress ownAddress() {
-    throw new AssertionError(setup.device() + " claims queue pair addresses and has none");
-  }
-
-  /** Such a device overrides this too. It calls {@link #established}, or throws. */
-  protected void connectTo(QueuePairAddress peer) {
-    throw new AssertionError(setup.device() + " claims queue pair addresses and has none");
-  }
 
   /** Starts to accept one of this device's requests, which it now owns even if it throws. */
   protected abstract void startAccept(AbstractConnectionRequest request);
@@ -102,33 +91,6 @@ public abstract class AbstractConnection extends AbstractQueuePair implements Co
   public final CompletableFuture<Connection> connectAsync(InetSocketAddress address) {
     beginConnect(address);
     return stages.whenEstablished();
-  }
-
-  @Override
-  public final QueuePairAddress queuePairAddress() {
-    setup.device().require(Capability.QUEUE_PAIR_ADDRESSES);
-    return whileOpen(this::ownAddress);
-  }
-
-  @Override
-  public final void connect(QueuePairAddress peer) {
-    setup.device().require(Capability.QUEUE_PAIR_ADDRESSES);
-    if (options().privateData().length != 0) {
-      throw new IllegalArgumentException(
-          "Private data needs a connection manager: exchange it together with the addresses");
-    }
-    whileOpen(
-        () -> {
-          stages.connecting(new InetSocketAddress(peer.gid().address(), 0), () -> {});
-          canSend = true;
-          try {
-            connectTo(peer);
-          } catch (RdmaException e) {
-            end(e);
-            throw e;
-          }
-          return this;
-        });
   }
 
   @Override

@@ -42,11 +42,6 @@ public abstract class AbstractDevice extends Resource implements Device {
 
   protected abstract AbstractCompletionQueue createCompletionQueue(int capacity);
 
-  /** A device that has several completion vectors overrides this. */
-  protected AbstractCompletionQueue createCompletionQueue(int capacity, int vector) {
-    return createCompletionQueue(capacity);
-  }
-
   protected abstract AbstractConnection createConnection(ConnectionSetup setup);
 
   /** A device that has {@link Capability#DATAGRAMS} overrides this. */
@@ -90,16 +85,6 @@ public abstract class AbstractDevice extends Resource implements Device {
   public final AbstractCompletionQueue newCompletionQueue(int capacity) {
     checkRange(Limit.COMPLETION_QUEUE_CAPACITY, 1, capacity, "A completion queue's capacity");
     return make(() -> createCompletionQueue(capacity));
-  }
-
-  @Override
-  public final AbstractCompletionQueue newCompletionQueue(int capacity, int vector) {
-    checkRange(Limit.COMPLETION_QUEUE_CAPACITY, 1, capacity, "A completion queue's capacity");
-    if (vector < 0) {
-      throw new IllegalArgumentException("A completion vector must be at least 0, not " + vector);
-    }
-    checkRange(Limit.COMPLETION_VECTORS, 1, vector + 1L, "The number of vectors that this needs");
-    return make(() -> createCompletionQueue(capacity, vector));
   }
 
   @Override

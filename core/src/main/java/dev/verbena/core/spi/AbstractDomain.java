@@ -85,9 +85,6 @@ public abstract class AbstractDomain extends Resource implements Domain {
     if (flags.contains(Access.ZERO_BASED)) {
       device.require(Capability.ZERO_BASED_ADDRESSING);
     }
-    if (flags.contains(Access.ON_DEMAND)) {
-      device.require(Capability.ON_DEMAND_PAGING);
-    }
     return flags;
   }
 }

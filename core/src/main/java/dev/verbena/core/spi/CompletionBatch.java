@@ -72,11 +72,6 @@ public final class CompletionBatch implements Completion {
     }
   }
 
-  /** Gives the failure that was added last the card maker's code. */
-  public void addVendorError(int code) {
-    words[3 * size - 1] |= (long) code << 32;
-  }
-
   boolean isEmpty() {
     return next == size;
   }
@@ -181,18 +176,12 @@ public final class CompletionBatch implements Completion {
   }
 
   @Override
-  public int vendorError() {
-    return succeeded() ? 0 : (int) (summary() >>> 32);
-  }
-
-  @Override
   public Optional<RdmaException> failure() {
     if (succeeded()) {
       return Optional.empty();
     }
     AbstractQueuePair owner = owners[current];
-    RdmaException failure =
-        Failures.requestFailedOn(owner.place(), operation(), id(), status(), vendorError());
+    RdmaException failure = Failures.requestFailedOn(owner.place(), operation(), id(), status());
     RdmaException cause = owner.failure().orElse(null);
     if (cause == null || status() != Status.FLUSHED) {
       return Optional.of(failure);

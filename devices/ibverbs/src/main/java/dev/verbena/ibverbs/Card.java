@@ -118,7 +118,6 @@ final class Card implements AutoCloseable {
       case SHARED_RECEIVE_QUEUES -> attribute(IbvDeviceAttr.MAX_SRQ) > 0;
       // The kernel's connection manager gives programs only the service ids of IP ports.
       case SERVICE_IDS -> false;
-      case ON_DEMAND_PAGING, QUEUE_PAIR_ADDRESSES -> false;
       case DATAGRAMS -> !iwarp;
       case MULTICAST -> !iwarp && attribute(IbvDeviceAttr.MAX_MCAST_GRP) > 0;
     };
@@ -153,7 +152,6 @@ final class Card implements AutoCloseable {
       case CONNECT_PRIVATE_DATA -> iwarp ? IWARP_PRIVATE_DATA : 56;
       case ACCEPT_PRIVATE_DATA -> iwarp ? IWARP_PRIVATE_DATA : 196;
       case REJECT_PRIVATE_DATA -> iwarp ? IWARP_PRIVATE_DATA : 148;
-      case COMPLETION_VECTORS -> 1;
     };
   }
 

@@ -31,7 +31,7 @@ final class Diagnosis {
   }
 
   static Diagnosis ofThisHost() {
-    return new Diagnosis(Path.of(System.getProperty("verbena.ibverbs.root", "/")));
+    return new Diagnosis(Path.of("/"));
   }
 
   /** Returns the cards that the kernel knows, whether or not this process can use them. */

@@ -12,9 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Loads libibverbs and librdmacm, once and for good, and finds each {@link Call} in them. */
 final class Libraries {
-  /** Names a {@link SymbolLookup} class with which a test replaces both libraries. */
-  private static final @Nullable String STAND_IN = System.getProperty("verbena.ibverbs.standIn");
-
   private static final MemorySegment[] ADDRESSES = new MemorySegment[Call.values().length];
   private static final @Nullable String PROBLEM = load();
 
@@ -37,33 +34,13 @@ final class Libraries {
     return ADDRESSES[call.ordinal()];
   }
 
-  /** Returns whether the functions may be Java code, which a critical downcall must not reach. */
-  static boolean mayCallJava() {
-    return STAND_IN != null;
-  }
-
-  private static SymbolLookup standIn(String className) {
-    try {
-      return Class.forName(className, true, ClassLoader.getSystemClassLoader())
-          .asSubclass(SymbolLookup.class)
-          .getConstructor()
-          .newInstance();
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("Cannot make the stand-in " + className, e);
-    }
-  }
-
   private static @Nullable String load() {
     SymbolLookup all = Linker.nativeLinker().defaultLookup();
-    if (STAND_IN != null) {
-      all = standIn(STAND_IN).or(all);
-    } else {
-      for (String library : List.of("libibverbs.so.1", "librdmacm.so.1")) {
-        try {
-          all = all.or(SymbolLookup.libraryLookup(library, Arena.global()));
-        } catch (IllegalArgumentException e) {
-          return "The ibverbs device needs " + library + ", which is missing or cannot be loaded";
-        }
+    for (String library : List.of("libibverbs.so.1", "librdmacm.so.1")) {
+      try {
+        all = all.or(SymbolLookup.libraryLookup(library, Arena.global()));
+      } catch (IllegalArgumentException e) {
+        return "The ibverbs device needs " + library + ", which is missing or cannot be loaded";
       }
     }
     for (Call call : Call.values()) {

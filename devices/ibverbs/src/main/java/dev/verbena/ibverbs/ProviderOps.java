@@ -25,9 +25,7 @@ final class ProviderOps {
 
   /** For calls that only touch a queue in memory, so that the collector can wait for them. */
   private static final MethodHandle BRIEF =
-      Libraries.mayCallJava()
-          ? ORDINARY
-          : Linker.nativeLinker().downcallHandle(THREE_WORDS, Linker.Option.critical(false));
+      Linker.nativeLinker().downcallHandle(THREE_WORDS, Linker.Option.critical(false));
 
   private final MemorySegment postSend;
   private final MemorySegment postReceive;

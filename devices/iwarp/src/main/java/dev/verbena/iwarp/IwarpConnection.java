@@ -92,7 +92,6 @@ final class IwarpConnection extends SoftConnection {
       }
       socket = asked.socket;
       socket.onReady(this::setUp);
-      socket.setTrafficClass(options.trafficClass());
       MpaFrame reply =
           asked.frame.acceptance(
               device.wantsCrc(remoteAddress()), options.readsInFlight(), options.privateData());
@@ -195,7 +194,6 @@ final class IwarpConnection extends SoftConnection {
 
   private void ask(TcpSocket own) throws IOException {
     if (!connected) {
-      own.setTrafficClass(options().trafficClass());
       if (!own.connect(remoteAddress())) {
         own.watch(OP_CONNECT);
         return;

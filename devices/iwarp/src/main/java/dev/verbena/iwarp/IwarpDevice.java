@@ -47,8 +47,7 @@ final class IwarpDevice extends SoftDevice {
           SHARED_RECEIVE_QUEUES,
           RECEIVER_NOT_READY_RETRY ->
           true;
-      case SERVICE_IDS, DATAGRAMS, MULTICAST, QUEUE_PAIR_ADDRESSES -> false;
-      case ON_DEMAND_PAGING -> true;
+      case SERVICE_IDS, DATAGRAMS, MULTICAST -> false;
     };
   }
 

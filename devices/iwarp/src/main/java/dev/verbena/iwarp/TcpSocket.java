@@ -153,13 +153,6 @@ final class TcpSocket implements ByteStream {
     }
   }
 
-  /** Sets the DSCP. TCP keeps the two ECN bits for itself. */
-  void setTrafficClass(int trafficClass) throws IOException {
-    if (trafficClass != 0) {
-      channel.setOption(StandardSocketOptions.IP_TOS, trafficClass);
-    }
-  }
-
   /** Reads towards MPA's request or reply, and no byte beyond. Returns null until it is whole. */
   @Nullable MpaFrame readSetup(boolean isReply) throws IOException {
     for (int length; (length = MpaFrame.length(setup, isReply)) > setup.position(); ) {

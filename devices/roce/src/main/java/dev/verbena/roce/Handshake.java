@@ -62,7 +62,7 @@ final class Handshake implements ExchangeListener {
             .manager
             .connect(
                 ListenBinding.of(route.target(), device.settings().udpPort()),
-                new Request(service, mtu, local.getPort(), offer, Request.Path.of(options)),
+                new Request(service, mtu, local.getPort(), offer),
                 this);
     int error = exchange.sendError();
     if (error != 0 && error != Errno.EAGAIN && error != Errno.ENOBUFS) {

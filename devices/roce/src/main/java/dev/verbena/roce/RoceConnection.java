@@ -85,13 +85,7 @@ final class RoceConnection extends SoftConnection implements Endpoint {
     this.peer = peer;
     peerQueuePair = parameters.peerQueuePair();
     peerIsVerbena = parameters.peerIsVerbena();
-    sender =
-        lease
-            .port()
-            .newSender()
-            .to(peer)
-            .ipFields(0, options().trafficClass())
-            .statesIpId(peerIsVerbena && !peer.isIpv6());
+    sender = lease.port().newSender().to(peer).statesIpId(peerIsVerbena && !peer.isIpv6());
     long peerTimeoutNs = TimeUnit.NANOSECONDS.convert(options().peerTimeout());
     PauseDetector detector =
         peerIsVerbena ? new PauseDetector(exchange, device.loop(), peerTimeoutNs) : null;

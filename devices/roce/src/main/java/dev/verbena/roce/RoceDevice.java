@@ -54,7 +54,7 @@ public final class RoceDevice extends SoftDevice {
 
   @Override
   public boolean supports(Capability capability) {
-    return capability != Capability.QUEUE_PAIR_ADDRESSES;
+    return true;
   }
 
   @Override

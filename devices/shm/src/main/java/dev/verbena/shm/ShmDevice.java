@@ -60,8 +60,7 @@ final class ShmDevice extends SoftDevice {
           RECEIVER_NOT_READY_RETRY,
           SERVICE_IDS ->
           true;
-      case DATAGRAMS, MULTICAST, QUEUE_PAIR_ADDRESSES -> false;
-      case ON_DEMAND_PAGING -> true;
+      case DATAGRAMS, MULTICAST -> false;
     };
   }
 

@@ -28,9 +28,7 @@ public final class ManualDevice extends SoftDevice {
 
   @Override
   public boolean supports(Capability capability) {
-    return capability != Capability.DATAGRAMS
-        && capability != Capability.MULTICAST
-        && capability != Capability.QUEUE_PAIR_ADDRESSES;
+    return capability != Capability.DATAGRAMS && capability != Capability.MULTICAST;
   }
 
   @Override

@@ -24,6 +24,7 @@ final class Messages {
   // A time t stands for 4.096 microseconds times 2 to the power of t.
   private static final int RESPONSE_TIME = 18;
   private static final int SERVICE_TIME = 24;
+  private static final int ACK_TIME = 17;
   private static final int ACK_DELAY = 15;
 
   private static final int MOST_RETRIES = 7;
@@ -71,10 +72,8 @@ final class Messages {
         .putInt(52, -1)
         .put(56, from.gid())
         .put(72, to.gid())
-        .put(92, (byte) request.path().trafficClass())
         .put(93, (byte) HOP_LIMIT)
-        .put(94, (byte) (request.path().serviceLevel() << 4))
-        .put(95, (byte) (request.path().ackTimeout() << 3))
+        .put(95, (byte) (ACK_TIME << 3))
         .put(140, offer.privateData());
     return mad;
   }
@@ -97,9 +96,7 @@ final class Messages {
             Byte.toUnsignedInt(body.get(39)),
             rest(body, 140));
     int mtu = MTU_UNIT << (Byte.toUnsignedInt(body.get(50)) >> 4);
-    Request.Path path =
-        new Request.Path(body.get(92) & 0xff, body.get(94) >> 4 & 15, body.get(95) >> 3 & 31);
-    return new Request(body.getLong(8), mtu, Short.toUnsignedInt(body.getShort(30)), offer, path);
+    return new Request(body.getLong(8), mtu, Short.toUnsignedInt(body.getShort(30)), offer);
   }
 
   static Mad writeReply(Mad mad, Offer offer, long guid) {

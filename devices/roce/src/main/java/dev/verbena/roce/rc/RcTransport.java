@@ -60,10 +60,8 @@ public final class RcTransport {
     probeIntervalNs = Math.min(PROBE_INTERVAL_NS, peerTimeoutNs / PROBES);
     probeRoundingNs = Long.highestOneBit(probeIntervalNs / 32 + 1) - 1;
     liveness = detector != null ? detector : (_, silentNs) -> silentNs < peerTimeoutNs;
-    long ackTimeoutNs = TimeUnit.NANOSECONDS.convert(connection.options().ackTimeout());
     requester =
-        new Requester(
-            connection, parameters, sink, new RetryTimer(ackTimeoutNs, peerTimeoutNs, liveness));
+        new Requester(connection, parameters, sink, new RetryTimer(peerTimeoutNs, liveness));
     responder = new Responder(connection, parameters, sink);
     hear(nowNs);
   }

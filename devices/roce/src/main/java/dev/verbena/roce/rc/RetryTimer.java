@@ -9,7 +9,9 @@ final class RetryTimer {
   /** Fewer tries prove nothing, however long they took: this process may have been the slow one. */
   private static final int RETRIES = 7;
 
-  private final long ackTimeoutNs;
+  /** The longest wait between the first tries, on a path that is shorter than this. */
+  private static final long EARLY_MOST_NS = 64_000_000;
+
   private final RcTransport.Liveness liveness;
   private final long mostNs;
   private long smoothedNs;
@@ -21,8 +23,7 @@ final class RetryTimer {
   private long movedAtNs;
   private long dueNs = RcTransport.NEVER;
 
-  RetryTimer(long ackTimeoutNs, long peerTimeoutNs, RcTransport.Liveness liveness) {
-    this.ackTimeoutNs = ackTimeoutNs;
+  RetryTimer(long peerTimeoutNs, RcTransport.Liveness liveness) {
     this.liveness = liveness;
     mostNs = Math.clamp(peerTimeoutNs / (RETRIES + 1), LEAST_NS, MOST_NS);
   }
@@ -89,7 +90,9 @@ final class RetryTimer {
         smoothedNs == 0 ? FIRST_NS : Math.clamp(smoothedNs + 4 * spreadNs, LEAST_NS, mostNs);
     // Beyond the first tries it backs off fully: the peer may be paused, or the path long.
     long longestNs =
-        doublings <= RETRIES ? Math.clamp(ackTimeoutNs, Math.min(usualNs, mostNs), mostNs) : mostNs;
+        doublings <= RETRIES
+            ? Math.clamp(EARLY_MOST_NS, Math.min(usualNs, mostNs), mostNs)
+            : mostNs;
     dueNs = nowNs + Math.min(usualNs << doublings, longestNs);
   }
 }

@@ -79,14 +79,7 @@ final class Stage {
     Diary diary = new Diary();
     diary.exchange =
         caller.connect(
-            CALLEE,
-            new Request(
-                7,
-                1024,
-                0,
-                new Offer(queuePair, 0, 1, 1, new byte[] {1}),
-                new Request.Path(0, 0, 14)),
-            diary);
+            CALLEE, new Request(7, 1024, 0, new Offer(queuePair, 0, 1, 1, new byte[] {1})), diary);
     return diary;
   }
 
