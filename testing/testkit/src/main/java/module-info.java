@@ -3,6 +3,7 @@ module dev.verbena.testkit {
   requires transitive dev.verbena.core;
   requires transitive org.junit.jupiter.api;
   requires jdk.management;
+  requires org.junit.platform.commons;
 
   exports dev.verbena.testkit;
   exports dev.verbena.testkit.conformance;

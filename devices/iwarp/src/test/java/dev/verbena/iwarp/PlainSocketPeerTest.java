@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -83,6 +84,14 @@ final class PlainSocketPeerTest {
       assertEquals(1, kept.completions().await(PATIENCE, Completion::check));
       assertArrayEquals(new byte[] {2, 0, 0, 0, 0, 0, 0, 0}, region.memory().toArray(JAVA_BYTE));
     }
+  }
+
+  @Test
+  void theCrcIsAskedForExceptOnLoopback() throws Exception {
+    var iwarp = (IwarpDevice) device;
+    assertTrue(iwarp.wantsCrc(new InetSocketAddress(InetAddress.ofLiteral("192.0.2.1"), 1)));
+    assertTrue(iwarp.wantsCrc(new InetSocketAddress(InetAddress.ofLiteral("2001:db8::1"), 1)));
+    assertFalse(iwarp.wantsCrc(new InetSocketAddress(LOOPBACK, 1)));
   }
 
   @Test

@@ -76,7 +76,10 @@ public final class RdsOptions {
     return copy;
   }
 
-  /** Sets how many addresses a node may talk to in its life. The default is 256. */
+  /**
+   * Sets how many peers a node may have at once: those that are connected or are owed messages. The
+   * default is 256.
+   */
   public RdsOptions maxPeers(int peers) {
     RdsOptions copy = copy();
     copy.maxPeers = within("maxPeers", peers, 65535);

@@ -88,7 +88,7 @@ public final class TransportOptions {
         connection, Objects.requireNonNull(pool), spin, maxPeers, listening);
   }
 
-  /** Sets how long a thread polls before it sleeps, while that pays. The default is 25 µs. */
+  /** Sets how long a thread polls before it sleeps, while that pays. The default is 50 µs. */
   public TransportOptions spin(Duration time) {
     if (time.isNegative()) {
       throw new IllegalArgumentException("spin must not be negative, but is " + time);

@@ -42,9 +42,8 @@ final class Run implements TestTemplateInvocationContext, BeforeEachCallback, Af
     assumeTrue(excuse == null, () -> "The devices under test cannot pass this: " + excuse);
 
     Duration patience = Duration.ofMillis((long) (20_000 * subject.timeoutScale()));
-    EndSpec nearSpec = EndSpec.of(subject.device(), subject.options(), subject.address(), patience);
-    EndSpec farSpec =
-        EndSpec.of(subject.farDevice(), subject.farOptions(), subject.farAddress(), patience);
+    EndSpec nearSpec = EndSpec.of(subject, false, patience);
+    EndSpec farSpec = EndSpec.of(subject, true, patience);
     Host host = place == Place.ONE_PROCESS ? new LocalHost() : sharedChild(context).started();
     nearSpec.warmUp();
     if (place == Place.ONE_PROCESS) {

@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.verbena.cli.Verbena;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,6 +28,16 @@ final class DatCommandsTest {
               .endsWith("dtest: PASSED\n"));
       assertTrue(
           server.expect(0).out().contains("(u" + serving + ", " + device + ")"), server::toString);
+    }
+  }
+
+  @Test
+  void aStrayIdleConnectionDoesNotKeepTheClientOut() throws Exception {
+    try (Verbena server = Verbena.start("dtest --port 0");
+        Socket _ = new Socket(InetAddress.getLoopbackAddress(), server.awaitPort())) {
+      assertTrue(
+          Verbena.succeed("dtest -h 127.0.0.1 --port " + server.awaitPort()).endsWith("PASSED\n"));
+      server.expect(0);
     }
   }
 
