@@ -21,6 +21,20 @@ public final class Descriptors {
     return (int) Syscall.FCNTL.plain(fd, F_DUPFD_CLOEXEC, 0, 0, 0);
   }
 
+  /** Returns whether this process cannot open two more descriptors now. It takes any open one. */
+  public static boolean isAtLimit(int fd) {
+    int first = duplicate(fd);
+    if (first < 0) {
+      return true;
+    }
+    int second = duplicate(fd);
+    close(first);
+    if (second >= 0) {
+      close(second);
+    }
+    return second < 0;
+  }
+
   public static void setNonBlocking(int fd) {
     long flags = Errno.check(Syscall.FCNTL.call(fd, F_GETFL, 0), "read a descriptor's flags");
     Errno.check(Syscall.FCNTL.call(fd, F_SETFL, flags | NONBLOCK), "set a descriptor's flags");

@@ -97,7 +97,7 @@ final class ShmConnection extends SoftConnection {
       }
       establish(greeting, request.laneFile);
     } catch (RdmaException e) {
-      if (socket != NO_SOCKET && SocketFailures.isAtDescriptorLimit()) {
+      if (socket != NO_SOCKET && Descriptors.isAtLimit(socket)) {
         Control.own().sendNoDescriptors(socket);
       }
       throw e;

@@ -2,7 +2,6 @@ package dev.verbena.shm;
 
 import dev.verbena.core.ListenOptions;
 import dev.verbena.core.spi.AbstractConnectionRequest;
-import dev.verbena.core.support.SocketFailures;
 import dev.verbena.linux.Descriptors;
 import dev.verbena.linux.LocalMessage;
 
@@ -27,7 +26,7 @@ final class ShmRequest extends AbstractConnectionRequest {
   @Override
   protected void sendRejection(byte[] privateData) {
     // A program that gives no reason has usually failed to make what the connection needs.
-    boolean atLimit = privateData.length == 0 && SocketFailures.isAtDescriptorLimit();
+    boolean atLimit = privateData.length == 0 && Descriptors.isAtLimit(socket);
     turnAway(atLimit ? Control.NO_DESCRIPTORS : Control.REJECT, privateData);
   }
 

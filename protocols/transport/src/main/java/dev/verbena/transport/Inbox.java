@@ -1,6 +1,7 @@
 package dev.verbena.transport;
 
 import dev.verbena.core.RdmaException;
+import dev.verbena.runtime.CreditWindow;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Objects;
@@ -16,14 +17,13 @@ final class Inbox {
   private final int limit;
   private final Buffer credit;
   private final Queue<Buffer> frames = new ArrayDeque<>(Frames.WINDOW);
+  private final CreditWindow window = new CreditWindow(0, Frames.WINDOW);
   private final OnSuccess<Data> onFrame;
   private final OnSuccess<Data> onFetched;
   private final OnSuccess<Data> onCreditSent = Messenger.direct((_, _) -> creditSent());
   private @Nullable Buffer landing;
   private boolean fetching;
   private boolean fetched;
-  private long consumed;
-  private long announced;
   private boolean creditDue;
   private boolean creditUnderWay;
 
@@ -47,7 +47,7 @@ final class Inbox {
   /** Takes a message's frame, and returns what is wrong with it, if anything. */
   synchronized @Nullable String add(Buffer frame) {
     long length = length(frame);
-    if (frames.size() == Frames.WINDOW) {
+    if (!window.arrive()) {
       return "sent more messages than it had credit for";
     } else if (isLarge(frame) && frame.length() != Frames.LARGE_BYTES) {
       return "sent a frame of the wrong length";
@@ -76,8 +76,9 @@ final class Inbox {
 
   synchronized void consume() {
     Buffer frame = frames.remove();
+    window.replenish();
     // The sender's ring is scarcer than its window, so a large message is answered at once.
-    creditDue |= ++consumed - announced >= Frames.WINDOW / 2 || isLarge(frame);
+    creditDue |= window.owed() >= Frames.WINDOW / 2 || isLarge(frame);
     fetching = false;
     fetched = false;
     post(frame);
@@ -111,7 +112,8 @@ final class Inbox {
     if (creditDue && !creditUnderWay) {
       creditDue = false;
       creditUnderWay = true;
-      announced = consumed;
+      window.advertise();
+      long consumed = window.received() - frames.size();
       Frames.write(credit, Frames.CREDIT, (int) consumed, Frames.HEADER);
       attempt(Op.SEND, credit, null, onCreditSent);
     }

@@ -1,8 +1,9 @@
 package dev.verbena.transport;
 
 import dev.verbena.core.Access;
+import dev.verbena.runtime.CreditWindow;
+import dev.verbena.runtime.SlotRing;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,16 +15,19 @@ final class Outbox {
   private final Peer peer;
   private final Buffer[] frames;
   private final OnSuccess<Data> onSent;
-  // For each message in the window: how much of the ring was ever used before it.
-  private final long[] ringBefore = new long[Frames.WINDOW];
-  private @Nullable Buffer ring;
-  private @Nullable RemoteBuffer ringLocation;
-  private long ringUsed;
-  private volatile long sent;
+  private final CreditWindow window = new CreditWindow(Frames.WINDOW, 0);
+  private @Nullable Ring ring;
   private volatile long lastLarge;
-  // Only the polling thread changes these.
+  // Only the polling thread changes this.
   private volatile long completed;
-  private volatile long consumed;
+
+  /**
+   * Where large messages wait.
+   *
+   * @param messages the number of the message in each slot
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Ring(Buffer buffer, RemoteBuffer location, SlotRing slots, long[] messages) {}
 
   Outbox(Peer peer, Buffer[] frames, OnSuccess<Data> onSent) {
     this.peer = peer;
@@ -33,19 +37,18 @@ final class Outbox {
 
   /** Returns false if there is no room. The caller is the only one here, and checked the length. */
   boolean offer(MemorySegment message, long offset, int length, int limit) {
-    if (sent - Math.min(completed, consumed) >= Frames.WINDOW) {
+    long sent = window.sent();
+    if (window.available() == 0 || sent - completed >= Frames.WINDOW) {
       return false;
     }
-    int slot = (int) (sent % Frames.WINDOW);
-    Buffer frame = frames[slot];
-    ringBefore[slot] = ringUsed;
+    Buffer frame = frames[(int) (sent % Frames.WINDOW)];
     if (length <= Frames.MAX_SMALL) {
       MemorySegment.copy(message, offset, frame.memory(), Frames.HEADER, length);
       Frames.write(frame, Frames.SMALL, 0, Frames.HEADER + length);
     } else if (!stage(frame, message, offset, length, limit)) {
       return false;
     }
-    sent = sent + 1;
+    window.spend();
     peer.send(frame, onSent, OnError.ignore());
     return true;
   }
@@ -56,52 +59,45 @@ final class Outbox {
 
   /** Takes the peer's count, and returns false if it is one that cannot be. */
   boolean credit(int count) {
-    int more = count - (int) consumed;
-    if (more < 0 || more > sent - consumed) {
-      return false;
-    }
-    consumed = consumed + more;
-    return true;
+    return window.acknowledge(count);
   }
 
   /** Returns whether the peer has yet to fetch something. */
   boolean isLending() {
-    return consumed < lastLarge;
+    return window.acknowledged() < lastLarge;
   }
 
   /** Returns how many messages have not reached the peer, or wait behind one that it must fetch. */
   long undelivered() {
-    return sent - (isLending() ? consumed : Math.max(completed, consumed));
+    long consumed = window.acknowledged();
+    return window.sent() - (isLending() ? consumed : Math.max(completed, consumed));
   }
 
   void free() {
     if (ring != null) {
-      ring.close();
+      ring.buffer.close();
     }
   }
 
   private boolean stage(Buffer frame, MemorySegment message, long offset, int length, int size) {
-    if (ring == null || ringLocation == null) {
-      ring = Memory.allocate(peer.contexts, size, Access.REMOTE_READ).whole();
-      ringLocation = peer.locate(ring);
+    if (ring == null) {
+      Buffer buffer = Memory.allocate(peer.contexts, size, Access.REMOTE_READ).whole();
+      SlotRing slots = new SlotRing(Frames.WINDOW, size, 1);
+      ring = new Ring(buffer, peer.locate(buffer), slots, new long[Frames.WINDOW]);
     }
-    long oldest = ringBefore[(int) (consumed % Frames.WINDOW)];
-    long start = ringUsed;
-    boolean empty = oldest == start;
-    // A message is never split, and an empty ring starts over so that it stays in the cache.
-    if (empty || start % size + length > size) {
-      start = Math.ceilDiv(start, size) * size;
+    SlotRing slots = ring.slots;
+    while (!slots.isEmpty()
+        && ring.messages[(int) (slots.released() % Frames.WINDOW)] <= window.acknowledged()) {
+      slots.releaseBefore(slots.released() + 1);
     }
-    if (!empty && start + length - oldest > size) {
+    int start = slots.add(length);
+    if (start == SlotRing.FULL) {
       return false;
     }
-    MemorySegment.copy(message, offset, ring.memory(), start % size, length);
-    Frames.writeLarge(frame, length, ringLocation.address() + start % size, ringLocation.key());
-    if (empty) {
-      Arrays.fill(ringBefore, start);
-    }
-    ringUsed = start + length;
-    lastLarge = sent + 1;
+    MemorySegment.copy(message, offset, ring.buffer.memory(), start, length);
+    Frames.writeLarge(frame, length, ring.location.address() + start, ring.location.key());
+    lastLarge = window.sent() + 1;
+    ring.messages[(int) ((slots.added() - 1) % Frames.WINDOW)] = lastLarge;
     return true;
   }
 }

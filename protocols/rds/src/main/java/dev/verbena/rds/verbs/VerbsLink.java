@@ -17,6 +17,7 @@ import dev.verbena.rds.engine.Transfer;
 import dev.verbena.rds.node.Node;
 import dev.verbena.rds.node.Remote;
 import dev.verbena.rds.node.Wire;
+import dev.verbena.runtime.CreditWindow;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.Objects;
@@ -59,8 +60,7 @@ final class VerbsLink implements Wire {
 
   // Only a device with no retries counts credits. The last is kept for giving some back.
   private boolean countsCredits;
-  private long credits;
-  private int creditsOwed;
+  private final CreditWindow credits = new CreditWindow(0, DEPTH);
 
   VerbsLink(Node node, Remote remote, Connection connection) {
     this.node = node;
@@ -94,7 +94,7 @@ final class VerbsLink implements Wire {
 
   @Override
   public int write(Header header, ByteRing ring, long position, int offset) {
-    if (isFull() || (countsCredits && credits < 2)) {
+    if (isFull() || (countsCredits && credits.available() < 2)) {
       return FULL;
     }
     int length = Math.min(Header.FRAGMENT, header.length() - offset);
@@ -131,7 +131,7 @@ final class VerbsLink implements Wire {
 
   @Override
   public void flush() {
-    if (countsCredits && creditsOwed >= DEPTH / 2 && credits > 0 && !isFull()) {
+    if (countsCredits && credits.owed() >= DEPTH / 2 && credits.available() > 0 && !isFull()) {
       boolean fenceDue = fenced;
       send(BARE, 0, true);
       fenced = fenceDue;
@@ -188,7 +188,7 @@ final class VerbsLink implements Wire {
     } else {
       finished = id / 2;
     }
-    if (!closed && up && (session.isBacklogged() || creditsOwed >= DEPTH / 2)) {
+    if (!closed && up && (session.isBacklogged() || credits.owed() >= DEPTH / 2)) {
       session.transmit();
     }
   }
@@ -221,14 +221,14 @@ final class VerbsLink implements Wire {
     if (hello.credits() > 0
         && !connection.domain().device().supports(Capability.RECEIVER_NOT_READY_RETRY)) {
       countsCredits = true;
-      credits += hello.credits();
+      credits.grant(hello.credits());
     }
   }
 
   private void arrive(int size) {
     int slot = (int) (arrived++ % DEPTH);
     sizes[slot] = size;
-    credits += size < Header.BYTES ? 0 : Header.credits(frames, slot * SLOT);
+    credits.grant(size < Header.BYTES ? 0 : Header.credits(frames, slot * SLOT));
     takeArrivals();
   }
 
@@ -240,7 +240,9 @@ final class VerbsLink implements Wire {
           return;
         }
         postReceive(slot);
-        creditsOwed += countsCredits ? 1 : 0;
+        if (countsCredits) {
+          credits.replenish();
+        }
       }
     } catch (RdmaException e) {
       remote.drop(e, Status.FLUSHED);
@@ -262,9 +264,8 @@ final class VerbsLink implements Wire {
   /** Linux is woken only by a solicited frame. */
   private void send(Header header, int length, boolean last) {
     int at = sendSlot();
-    header.write(frames, at, creditsOwed);
-    creditsOwed = 0;
-    credits--;
+    header.write(frames, at, credits.advertise());
+    credits.spend();
     Work work =
         connection.work(2 * ++posted).data(region, at, (long) Header.BYTES + length).batched();
     if (last || posted % SIGNAL_EVERY == 0) {

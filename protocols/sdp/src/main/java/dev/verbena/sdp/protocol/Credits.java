@@ -1,76 +1,40 @@
 package dev.verbena.sdp.protocol;
 
+import dev.verbena.runtime.CreditWindow;
 import java.nio.ByteBuffer;
 
-/** Numbers messages, and counts the receives that each end knows the other to have posted. */
+/** SDP's rules for a credit window: what its header says, and when an update is due. */
 final class Credits {
   // The credits that a message needs. What is kept back lets the more urgent kinds through.
   static final int FOR_DATA = 3;
   static final int FOR_CONTROL = 2;
   static final int FOR_UPDATE = 1;
 
-  private long sent;
-  private long acknowledged;
-  private long received;
-  private int available;
-  private int posted = Layout.BUFFERS;
-  private int peerHas = Layout.BUFFERS;
+  final CreditWindow window;
 
   /** Both ends count from the same start, which is 0 on the wire. */
-  Credits(long start) {
-    sent = start;
-    acknowledged = start;
-    received = start;
-  }
-
-  void grant(int credits) {
-    available = credits;
-  }
-
-  boolean has(int needed) {
-    return available >= needed;
-  }
-
-  long sent() {
-    return sent;
-  }
-
-  long acknowledged() {
-    return acknowledged;
-  }
-
-  int posted() {
-    return posted;
-  }
-
-  void reposted() {
-    posted++;
+  Credits(int peerBuffers, long start) {
+    window = new CreditWindow(peerBuffers, Layout.BUFFERS, start);
   }
 
   /** Spends a credit on a message, writes its header and returns its number. */
   long stamp(ByteBuffer memory, int at, int id, int length) {
-    available--;
-    peerHas = posted;
-    Header.write(memory, at, id, posted, length, ++sent, received);
-    return sent;
+    long number = window.spend();
+    window.advertise();
+    Header.write(memory, at, id, window.posted(), length, number, window.received());
+    return number;
   }
 
   /** Takes in the header of a message that has arrived. */
   void take(ByteBuffer memory, int at) throws Violation {
-    int buffers = memory.getChar(at + Header.BUFFERS);
-    int underWay = (int) sent - memory.getInt(at + Header.ACKNOWLEDGED);
     Violation.unless(
-        memory.getInt(at + Header.SEQUENCE) == (int) (received + 1),
+        memory.getInt(at + Header.SEQUENCE) == (int) (window.received() + 1),
         "a message is out of sequence");
+    Violation.unless(window.arrive(), "it sent without a credit");
     Violation.unless(
-        underWay >= 0 && underWay <= sent - acknowledged, "it acknowledged the wrong message");
-    Violation.unless(buffers >= underWay, "it took back credits that were spent");
-    Violation.unless(peerHas > 0, "it sent without a credit");
-    received++;
-    posted--;
-    peerHas--;
-    acknowledged = sent - underWay;
-    available = buffers - underWay;
+        window.acknowledge(
+            memory.getInt(at + Header.ACKNOWLEDGED), memory.getChar(at + Header.BUFFERS)),
+        "it acknowledged the wrong message, or took back credits that were spent");
   }
 
   /**
@@ -78,18 +42,19 @@ final class Credits {
    * could leave both ends with none.
    */
   boolean canUpdate() {
-    return has(FOR_UPDATE) && posted > peerHas;
+    return window.available() >= FOR_UPDATE && window.owed() > 0;
   }
 
   /**
    * Returns whether the peer needs an update. An update costs its sender a credit, so one that only
    * just lifts the peer to what it needs would be answered in kind, for ever.
    *
-   * @param awaitsControl whether this end waits for a control message, which ends such a rally
+   * @param awaitsControl whether this end waits for a control message, which ends that exchange
    */
   boolean isUpdateDue(boolean awaitsControl) {
-    return posted - peerHas >= Layout.BUFFERS / 2
-        || (peerHas < FOR_DATA && posted > FOR_DATA)
+    int peerHas = window.peerCredits();
+    return window.owed() >= Layout.BUFFERS / 2
+        || (peerHas < FOR_DATA && window.posted() > FOR_DATA)
         || peerHas < (awaitsControl ? FOR_CONTROL : FOR_UPDATE);
   }
 }

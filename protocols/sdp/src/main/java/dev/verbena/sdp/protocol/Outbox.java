@@ -1,5 +1,6 @@
 package dev.verbena.sdp.protocol;
 
+import dev.verbena.runtime.SlotRing;
 import java.nio.ByteBuffer;
 
 /**
@@ -13,34 +14,30 @@ final class Outbox {
   private final int base;
   private final int size;
   private final int longest;
+  private final SlotRing slots;
 
-  // By message. Positions in the ring count up for ever.
-  private final long[] starts = new long[PLACES];
-  private final int[] lengths = new int[PLACES];
+  /** The sequence number of each posted message, by slot. */
   private final long[] numbers = new long[PLACES];
 
-  private long added;
   private long posted;
-  private long freed;
-  private long head;
-  private long tail;
-  private long signalledUpTo;
+  private long lastSignalled = -1;
 
   Outbox(ByteBuffer memory, Layout layout, int peerBufferSize) {
     this.memory = memory;
     base = layout.ring();
     size = layout.ringSize();
     longest = Math.min(peerBufferSize, size / 4 + Header.BYTES);
+    slots = new SlotRing(PLACES, size, Layout.LINE);
   }
 
   /** Returns how many messages wait to be posted. */
   int waiting() {
-    return (int) (added - posted);
+    return (int) (slots.added() - posted);
   }
 
   /** Returns whether a write will take something, even if it must skip to the ring's start. */
   boolean hasRoom() {
-    return added - freed < PLACES && size - (tail - head) >= 2L * longest + Layout.LINE;
+    return slots.size() < PLACES && size - slots.bytesInUse() >= 2L * longest + Layout.LINE;
   }
 
   /** Copies in as much as fits, up to half the ring so that the peer can start on it. */
@@ -48,11 +45,20 @@ final class Outbox {
     int from = source.position();
     int end = from + Math.min(source.remaining(), size / 2);
     int at = from;
-    while (at < end && (roomInLast() > 0 || open(end - at))) {
+    while (at < end) {
       int length = Math.min(roomInLast(), end - at);
-      memory.put(offset(tail), source, at, length);
-      lengths[place(added - 1)] += length;
-      tail += length;
+      int offset;
+      if (length > 0) {
+        offset = slots.extend(length);
+      } else {
+        length = Math.min(longest - Header.BYTES, end - at);
+        offset = slots.add(Header.BYTES + length);
+        if (offset == SlotRing.FULL) {
+          break;
+        }
+        offset += Header.BYTES;
+      }
+      memory.put(base + offset, source, at, length);
       at += length;
     }
     source.position(at);
@@ -60,64 +66,47 @@ final class Outbox {
   }
 
   int nextOffset() {
-    return offset(starts[place(posted)]);
+    return base + slots.offset(posted);
   }
 
   int nextLength() {
-    return lengths[place(posted)];
+    return slots.length(posted);
   }
 
   /** Notes that the next message is posted. Returns whether the ring needs its completion. */
   boolean posted(long number) {
-    int place = place(posted++);
-    numbers[place] = number;
-    if (end(place) - signalledUpTo < size / 4) {
+    long slot = posted++;
+    numbers[place(slot)] = number;
+    int from =
+        lastSignalled < slots.released() ? slots.offset(slots.released()) : end(lastSignalled);
+    int unsignalledBytes = ((end(slot) - from - 1) & (size - 1)) + 1;
+    if (unsignalledBytes < size / 4) {
       return false;
     }
-    signalledUpTo = end(place);
+    lastSignalled = slot;
     return true;
   }
 
   /** Frees the messages up to this number. */
   void free(long number) {
-    while (freed < posted && numbers[place(freed)] <= number) {
-      head = end(place(freed++));
+    long slot = slots.released();
+    while (slot < posted && numbers[place(slot)] <= number) {
+      slot++;
     }
+    slots.releaseBefore(slot);
   }
 
   private int roomInLast() {
-    if (added == posted) {
-      return 0;
-    }
-    int last = place(added - 1);
-    int toRingEnd = base + size - offset(starts[last]);
-    return (int) Math.min(Math.min(longest, toRingEnd) - lengths[last], size - (tail - head));
+    return waiting() == 0
+        ? 0
+        : Math.min(longest - slots.length(slots.added() - 1), slots.roomToExtend());
   }
 
-  private boolean open(int wanted) {
-    int length = Math.min(longest, Header.BYTES + wanted);
-    long start = (tail + Layout.LINE - 1) & -Layout.LINE;
-    if (offset(start) + length > base + size) {
-      start = (start + size) & -size;
-    }
-    if (added - freed == PLACES || start + length - head > size) {
-      return false;
-    }
-    starts[place(added)] = start;
-    lengths[place(added++)] = Header.BYTES;
-    tail = start + Header.BYTES;
-    return true;
+  private int end(long slot) {
+    return slots.offset(slot) + slots.length(slot);
   }
 
-  private long end(int place) {
-    return starts[place] + lengths[place];
-  }
-
-  private int offset(long position) {
-    return base + (int) (position & (size - 1));
-  }
-
-  private static int place(long message) {
-    return (int) message & (PLACES - 1);
+  private static int place(long slot) {
+    return (int) slot & (PLACES - 1);
   }
 }

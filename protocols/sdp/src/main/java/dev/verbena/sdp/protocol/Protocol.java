@@ -34,7 +34,7 @@ public final class Protocol {
     this.memory = memory;
     this.layout = layout;
     this.verbs = verbs;
-    credits = new Credits(firstNumber);
+    credits = new Credits(peer.buffers(), firstNumber);
     inbox = new Inbox(memory, layout, this::repost);
     sender = new Sender(memory, layout, verbs, credits, peer);
   }
@@ -158,14 +158,14 @@ public final class Protocol {
 
   private void makeRoom() {
     boolean moved = true;
-    while (moved && credits.posted() < 2 * Credits.FOR_DATA) {
+    while (moved && credits.window.posted() < 2 * Credits.FOR_DATA) {
       moved = inbox.moveToOverflow();
     }
   }
 
   private void keep(int buffer, int start, int length) throws Violation {
     checkStreamMayGoOn();
-    Violation.unless(credits.posted() > 0, "it spent its last credit on data");
+    Violation.unless(credits.window.posted() > 0, "it spent its last credit on data");
     if (discarding) {
       repost(buffer);
     } else {
@@ -213,7 +213,7 @@ public final class Protocol {
   }
 
   private void repost(int buffer) {
-    credits.reposted();
+    credits.window.replenish();
     verbs.receive(buffer, layout.buffer(buffer), layout.bufferSize());
   }
 }

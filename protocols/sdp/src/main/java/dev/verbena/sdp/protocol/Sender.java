@@ -1,5 +1,6 @@
 package dev.verbena.sdp.protocol;
 
+import dev.verbena.runtime.CreditWindow;
 import java.nio.ByteBuffer;
 
 /** The sending half: decides which message leaves next, as credits and the send queue allow. */
@@ -13,6 +14,7 @@ public final class Sender {
   private final Layout layout;
   private final Verbs verbs;
   private final Credits credits;
+  private final CreditWindow window;
   private final Outbox outbox;
 
   private long completed;
@@ -40,11 +42,11 @@ public final class Sender {
     this.layout = layout;
     this.verbs = verbs;
     this.credits = credits;
+    window = credits.window;
     outbox = new Outbox(memory, layout, peer.bufferSize());
-    completed = credits.sent();
+    completed = window.sent();
     lastSignalled = completed;
     lastOfStream = completed;
-    credits.grant(peer.buffers());
   }
 
   /** Returns whether {@link #write} will take at least a byte. */
@@ -96,8 +98,7 @@ public final class Sender {
 
   /** Returns whether all that was written, and the end if there is one, has left this process. */
   public boolean isDelivered() {
-    return aborted
-        || (!isHeldBack() && Math.max(completed, credits.acknowledged()) >= lastOfStream);
+    return aborted || (!isHeldBack() && Math.max(completed, window.acknowledged()) >= lastOfStream);
   }
 
   /** Makes sure that a completion will come to settle {@link #isDelivered}. */
@@ -169,12 +170,12 @@ public final class Sender {
   }
 
   boolean isEndAcknowledged() {
-    return closed && credits.acknowledged() >= lastOfStream;
+    return closed && window.acknowledged() >= lastOfStream;
   }
 
   void heardFromPeer() {
     muted = aborted;
-    outbox.free(credits.acknowledged());
+    outbox.free(window.acknowledged());
   }
 
   void completed(long number) {
@@ -243,11 +244,11 @@ public final class Sender {
   }
 
   private boolean canSend(int needed) {
-    return credits.has(needed) && credits.sent() - completed < Layout.DEPTH && !muted;
+    return window.available() >= needed && window.sent() - completed < Layout.DEPTH && !muted;
   }
 
   private int nextCell() {
-    return layout.cell(credits.sent() + 1);
+    return layout.cell(window.sent() + 1);
   }
 
   private long control(int id, int length, boolean signalled) {
