@@ -12,7 +12,8 @@ import java.util.Set;
 
 /** A protection domain. The {@code create} methods get checked arguments. */
 public abstract class AbstractDomain extends Resource implements Domain {
-  private static final Thread STRANGER = Thread.ofVirtual().unstarted(() -> {});
+  /** Never started. Memory that it may not access is confined to one thread. */
+  private static final Thread OTHER_THREAD = new Thread(null, null, "unstarted", 0, false);
 
   private final AbstractDevice device;
 
@@ -47,7 +48,7 @@ public abstract class AbstractDomain extends Resource implements Domain {
       throw new IllegalArgumentException(
           "Heap memory moves, so it cannot be registered: use Domain.allocate or a direct buffer");
     }
-    if (!memory.isAccessibleBy(STRANGER)) {
+    if (!memory.isAccessibleBy(OTHER_THREAD)) {
       throw new IllegalArgumentException(
           "Memory confined to one thread is out of the device's reach: use Arena.ofShared");
     }

@@ -1,9 +1,9 @@
 package dev.verbena.ibverbs;
 
-import static dev.verbena.ibverbs.Constants.IBV_EVENT_COMM_EST;
-import static dev.verbena.ibverbs.Constants.IBV_EVENT_QP_ACCESS_ERR;
-import static dev.verbena.ibverbs.Constants.IBV_EVENT_QP_REQ_ERR;
-import static dev.verbena.ibverbs.Constants.RDMA_CM_EVENT_DISCONNECTED;
+import static dev.verbena.ibverbs.binding.Constants.IBV_EVENT_COMM_EST;
+import static dev.verbena.ibverbs.binding.Constants.IBV_EVENT_QP_ACCESS_ERR;
+import static dev.verbena.ibverbs.binding.Constants.IBV_EVENT_QP_REQ_ERR;
+import static dev.verbena.ibverbs.binding.Constants.RDMA_CM_EVENT_DISCONNECTED;
 
 import dev.verbena.core.Access;
 import dev.verbena.core.RdmaException;
@@ -16,21 +16,30 @@ import dev.verbena.core.spi.ConnectionSetup;
 import dev.verbena.core.spi.Failures;
 import dev.verbena.core.spi.ReceiveRequest;
 import dev.verbena.core.spi.SendRequest;
+import dev.verbena.ibverbs.cm.CmEvent;
+import dev.verbena.ibverbs.cm.Handshake;
+import dev.verbena.ibverbs.cm.IbverbsRequest;
+import dev.verbena.ibverbs.memory.IbverbsRegion;
+import dev.verbena.ibverbs.qp.QueuePair;
+import dev.verbena.ibverbs.qp.QueuePairOwner;
+import dev.verbena.ibverbs.queue.SendQueue;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A connection: a {@link Handshake} starts its queue pair, and its {@link Lifetime} ends it. */
-final class IbverbsConnection extends AbstractConnection {
-  private final Life life;
+/**
+ * A connection: a {@link Handshake} starts its queue pair, and its {@link QueuePairOwner} ends it.
+ */
+public final class IbverbsConnection extends AbstractConnection {
+  private final Owner life;
   private final QueuePair queuePair;
-  private final SendLane sends;
+  private final SendQueue sends;
   private final Handshake handshake;
 
   IbverbsConnection(IbverbsDevice device, ConnectionSetup setup) {
     super(setup);
-    life = new Life(device, setup);
+    life = new Owner(device, setup);
     queuePair = life.queuePair();
     sends = queuePair.sends();
     handshake = new Handshake(device, this, queuePair);
@@ -79,7 +88,7 @@ final class IbverbsConnection extends AbstractConnection {
 
   @Override
   protected int sendsQueued() {
-    return sends.ledger.used();
+    return sends.tracker.used();
   }
 
   @Override
@@ -98,7 +107,7 @@ final class IbverbsConnection extends AbstractConnection {
   }
 
   @Override
-  protected void end(@Nullable RdmaException why) {
+  public void end(@Nullable RdmaException why) {
     life.end(why);
   }
 
@@ -107,7 +116,7 @@ final class IbverbsConnection extends AbstractConnection {
     life.endNow();
   }
 
-  void onManagerEvent(CmEvent event) {
+  public void onManagerEvent(CmEvent event) {
     try {
       Optional<Handshake.Outcome> outcome;
       synchronized (life) {
@@ -125,39 +134,39 @@ final class IbverbsConnection extends AbstractConnection {
     }
   }
 
-  private final class Life extends Lifetime {
-    Life(IbverbsDevice device, ConnectionSetup setup) {
+  private final class Owner extends QueuePairOwner {
+    Owner(IbverbsDevice device, ConnectionSetup setup) {
       super(device, IbverbsConnection.this, setup);
     }
 
     @Override
-    boolean isReachable() {
+    public boolean isReachable() {
       return handshake.isJoined();
     }
 
     @Override
-    void sayGoodbye() {
+    public void sayGoodbye() {
       handshake.disconnect();
     }
 
     @Override
-    void beforeDestroying() {
+    public void beforeDestroying() {
       handshake.close();
     }
 
     @Override
-    void announce(@Nullable RdmaException cause) {
+    public void announce(@Nullable RdmaException cause) {
       ended(cause);
     }
 
     @Override
-    boolean hasEnded() {
+    public boolean hasEnded() {
       State state = state();
       return state == State.DISCONNECTED || state == State.CLOSED;
     }
 
     @Override
-    void onCardEvent(int type) {
+    public void onCardEvent(int type) {
       switch (type) {
         case IBV_EVENT_QP_ACCESS_ERR -> end(peerFailed(Status.REMOTE_ACCESS_ERROR));
         case IBV_EVENT_QP_REQ_ERR -> end(peerFailed(Status.REMOTE_INVALID_REQUEST));

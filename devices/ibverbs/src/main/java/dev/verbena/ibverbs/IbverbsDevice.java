@@ -1,8 +1,8 @@
 package dev.verbena.ibverbs;
 
-import static dev.verbena.ibverbs.Constants.RDMA_CM_EVENT_ADDR_CHANGE;
-import static dev.verbena.ibverbs.Constants.RDMA_CM_EVENT_DEVICE_REMOVAL;
-import static dev.verbena.ibverbs.Constants.RDMA_PS_TCP;
+import static dev.verbena.ibverbs.binding.Constants.RDMA_CM_EVENT_ADDR_CHANGE;
+import static dev.verbena.ibverbs.binding.Constants.RDMA_CM_EVENT_DEVICE_REMOVAL;
+import static dev.verbena.ibverbs.binding.Constants.RDMA_PS_TCP;
 
 import dev.verbena.core.Capability;
 import dev.verbena.core.Event;
@@ -18,6 +18,22 @@ import dev.verbena.core.spi.AbstractListener;
 import dev.verbena.core.spi.ConnectionSetup;
 import dev.verbena.core.spi.DatagramSetup;
 import dev.verbena.core.spi.Failures;
+import dev.verbena.ibverbs.binding.Call;
+import dev.verbena.ibverbs.binding.CallFailures;
+import dev.verbena.ibverbs.binding.Handle;
+import dev.verbena.ibverbs.card.Card;
+import dev.verbena.ibverbs.card.CardDescriptors;
+import dev.verbena.ibverbs.card.CardEvents;
+import dev.verbena.ibverbs.card.Cards;
+import dev.verbena.ibverbs.cm.CmChannel;
+import dev.verbena.ibverbs.cm.CmEvent;
+import dev.verbena.ibverbs.cm.CmFailures;
+import dev.verbena.ibverbs.cm.CmId;
+import dev.verbena.ibverbs.cm.IbverbsListener;
+import dev.verbena.ibverbs.datagram.IbverbsEndpoint;
+import dev.verbena.ibverbs.memory.IbverbsDomain;
+import dev.verbena.ibverbs.qp.QueuePairMonitor;
+import dev.verbena.ibverbs.queue.IbverbsCompletionQueue;
 import dev.verbena.linux.Errno;
 import dev.verbena.runtime.EventLoop;
 import java.net.InetAddress;
@@ -27,7 +43,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /** One card, with a context, a connection manager channel and a thread of its own. */
-final class IbverbsDevice extends AbstractDevice {
+public final class IbverbsDevice extends AbstractDevice {
   /** The kernel's backlog only covers requests that the device's thread has not read yet. */
   private static final int KERNEL_BACKLOG = 1024;
 
@@ -90,36 +106,36 @@ final class IbverbsDevice extends AbstractDevice {
         });
   }
 
-  Card card() {
+  public Card card() {
     return card;
   }
 
-  CmChannel manager() {
+  public CmChannel manager() {
     return manager;
   }
 
-  EventLoop loop() {
+  public EventLoop loop() {
     return loop;
   }
 
-  CardDescriptors descriptors() {
+  public CardDescriptors descriptors() {
     return descriptors;
   }
 
-  CardEvents events() {
+  public CardEvents events() {
     return events;
   }
 
-  QueuePairMonitor monitor() {
+  public QueuePairMonitor monitor() {
     return monitor;
   }
 
-  boolean isLost() {
+  public boolean isLost() {
     return lost.get();
   }
 
   /** Announces, once, that the card is gone, and ends every queue pair. */
-  void lose() {
+  public void lose() {
     if (!lost.getAndSet(true)) {
       RdmaException cause = CallFailures.cardLost(card.name());
       publish(Event.Kind.DEVICE_LOST, cause.problem());
@@ -128,7 +144,7 @@ final class IbverbsDevice extends AbstractDevice {
   }
 
   /** Binds an id to an address of this card, or to the wildcard. */
-  void bind(CmId id, InetSocketAddress address) {
+  public void bind(CmId id, InetSocketAddress address) {
     InetAddress host = address.getAddress();
     // The kernel would take a loopback address for the wildcard, and listen to the whole network.
     int errno = host.isLoopbackAddress() ? Errno.EADDRNOTAVAIL : id.bind(address);
@@ -142,7 +158,7 @@ final class IbverbsDevice extends AbstractDevice {
   }
 
   /** Returns an id that listens at an address of this card, or at the wildcard. */
-  CmId listen(int portSpace, InetSocketAddress address, Consumer<CmEvent> handler) {
+  public CmId listen(int portSpace, InetSocketAddress address, Consumer<CmEvent> handler) {
     CmId id = manager.newId(portSpace, handler);
     try {
       bind(id, address);
@@ -157,7 +173,7 @@ final class IbverbsDevice extends AbstractDevice {
     }
   }
 
-  RdmaException noLoopback(InetSocketAddress peer) {
+  public RdmaException noLoopback(InetSocketAddress peer) {
     return CmFailures.loopback(name(), peer, Cards.addressesOf(card.name(), manager));
   }
 

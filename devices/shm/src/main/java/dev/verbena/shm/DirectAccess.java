@@ -34,8 +34,8 @@ final class DirectAccess {
   private static final int WRITE = Key.bit(Access.REMOTE_WRITE);
   private static final int ATOMIC = Key.bit(Access.REMOTE_ATOMIC);
 
-  private final Lane own;
-  private final Lane peer;
+  private final SendArea own;
+  private final SendArea peer;
   private final Mappings mappings;
   private final boolean bothHaveMembarrier;
   private final MemorySegment found = Arena.ofAuto().allocate(JAVA_LONG);
@@ -46,7 +46,7 @@ final class DirectAccess {
   private long windowOffset;
   private boolean windowClosed;
 
-  DirectAccess(Lane own, Lane peer, Mappings mappings, boolean bothHaveMembarrier) {
+  DirectAccess(SendArea own, SendArea peer, Mappings mappings, boolean bothHaveMembarrier) {
     this.own = own;
     this.peer = peer;
     this.mappings = mappings;
@@ -101,7 +101,7 @@ final class DirectAccess {
     return windows.find(request.remoteKey()) != WindowTable.NONE;
   }
 
-  /** Follows this end's {@link Lane#setEnding}: waits out an access that the peer is making. */
+  /** Follows this end's {@link SendArea#setEnding}: waits out an access that the peer is making. */
   void awaitPeer() {
     if (bothHaveMembarrier) {
       Membarrier.allProcesses();

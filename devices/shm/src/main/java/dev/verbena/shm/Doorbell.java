@@ -32,8 +32,8 @@ final class Doorbell {
   /** Enough saved fences to pay for one in every process. */
   private static final int WORK_BEFORE_SPINNING = 256;
 
-  private final Lane own;
-  private final Lane peer;
+  private final SendArea own;
+  private final SendArea peer;
   private final int socket;
   private final boolean bothHaveMembarrier;
   private final Counters counters;
@@ -41,7 +41,7 @@ final class Doorbell {
   private boolean spinning;
   private int listening;
 
-  Doorbell(Lane own, Lane peer, int socket, boolean bothHaveMembarrier, Counters counters) {
+  Doorbell(SendArea own, SendArea peer, int socket, boolean bothHaveMembarrier, Counters counters) {
     this.own = own;
     this.peer = peer;
     this.socket = socket;

@@ -62,7 +62,7 @@ final class Fault extends RuntimeException {
                     here.remoteAddress(), "its process ended without disconnecting")));
   }
 
-  /** The peer has ended, for the reason in its lane. */
+  /** The peer has ended, for the reason in its send area. */
   static Fault peerEnded(int ending) {
     return new Fault(Ending.ORDERLY, here -> follow(here, ending));
   }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Lets the peer map a region. It holds for as long as its serial number stands in its slot of the
- * owner's lane, so the owner ends it with one store and no answer.
+ * owner's send area, so the owner ends it with one store and no answer.
  *
  * @param key the region's key, or 0 if the peer only copies sends and windows out of it
  * @param address the remote address of the region's first byte; with no key, its real one
@@ -32,7 +32,7 @@ record Grant(int slot, int serial, int key, long address, long size, int access)
               bytes.getLong(),
               bytes.getLong(),
               bytes.getInt());
-      boolean valid = grant.slot >= 0 && grant.slot < Lane.GRANT_SLOTS && grant.size > 0;
+      boolean valid = grant.slot >= 0 && grant.slot < SendArea.GRANT_SLOTS && grant.size > 0;
       return valid && grant.serial != 0 ? grant : null;
     } catch (BufferUnderflowException malformed) {
       return null;

@@ -21,7 +21,7 @@ final class Grants {
   private static final int REMOTE_ACCESS = ~Key.bit(Access.ZERO_BASED);
 
   private final ShmConnection connection;
-  private final Lane lane;
+  private final SendArea area;
   private final int socket;
   private final WindowTable windows;
   private final Set<SharedRegion> borrowed = new HashSet<>();
@@ -31,11 +31,11 @@ final class Grants {
   private int lastSerial;
   private boolean anyRemoteAccess;
 
-  Grants(ShmConnection connection, Lane lane, int socket) {
+  Grants(ShmConnection connection, SendArea area, int socket) {
     this.connection = connection;
-    this.lane = lane;
+    this.area = area;
     this.socket = socket;
-    windows = new WindowTable(lane);
+    windows = new WindowTable(area);
   }
 
   /** Returns a grant for the peer to copy out of a region, or null if it cannot have one now. */
@@ -102,10 +102,10 @@ final class Grants {
 
   private void revoke(@Nullable Grant grant) {
     if (grant != null) {
-      lane.setGrant(grant.slot(), 0);
+      area.setGrant(grant.slot(), 0);
       slots.clear(grant.slot());
       // So that the peer unmaps it. If the socket is full, the peer is about to read anyway.
-      lane.countRevocation();
+      area.countRevocation();
       LocalSocket.nudge(socket);
     }
   }
@@ -113,14 +113,14 @@ final class Grants {
   private @Nullable Grant make(
       Map<SharedRegion, Grant> kind, ShmRegion region, int key, long address, int access) {
     int slot = slots.nextClearBit(0);
-    if (slot >= Lane.GRANT_SLOTS || !borrow(region)) {
+    if (slot >= SendArea.GRANT_SLOTS || !borrow(region)) {
       return null;
     }
     lastSerial = lastSerial == -1 ? 1 : lastSerial + 1;
     Grant grant = new Grant(slot, lastSerial, key, address, region.size(), access);
-    lane.setGrant(slot, grant.serial());
+    area.setGrant(slot, grant.serial());
     if (!send(grant, region)) {
-      lane.setGrant(slot, 0);
+      area.setGrant(slot, 0);
       return null;
     }
     slots.set(slot);

@@ -10,7 +10,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A setup message. A request and an acceptance come with the descriptor of the sender's lane.
+ * A setup message. A request and an acceptance come with the descriptor of the sender's send area.
  *
  * @param kind one of {@link Control}'s setup kinds
  * @param hasMembarrier whether the sender takes part in {@link Membarrier#allProcesses}
@@ -24,7 +24,7 @@ record Greeting(
     InetSocketAddress to,
     ByteBuffer privateData) {
 
-  /** Changes with any change to the messages, the lane or the records. */
+  /** Changes with any change to the messages, the send area or the records. */
   private static final int VERSION = 2;
 
   /** Reads a setup message, or returns null if it is malformed or of another version. */

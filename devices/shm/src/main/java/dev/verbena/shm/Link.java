@@ -10,8 +10,8 @@ final class Link {
   final Requester requester;
   final Grants grants;
 
-  private final Lane own;
-  private final Lane peer;
+  private final SendArea own;
+  private final SendArea peer;
   private final int socket;
   private final Doorbell doorbell;
   private final Mappings mappings;
@@ -19,7 +19,13 @@ final class Link {
   private final Responder responder;
   private boolean hungUp;
 
-  Link(ShmConnection connection, int socket, Lane own, Lane peer, boolean membarrier, int retries) {
+  Link(
+      ShmConnection connection,
+      int socket,
+      SendArea own,
+      SendArea peer,
+      boolean membarrier,
+      int retries) {
     this.socket = socket;
     this.own = own;
     this.peer = peer;

@@ -4,8 +4,8 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A region of the peer's, mapped here. As with a {@link Lane}, only its connection's lock guards
- * it.
+ * A region of the peer's, mapped here. As with a {@link SendArea}, only its connection's lock
+ * guards it.
  */
 final class Mapping {
   final int slot;

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class Mappings {
   private static final int BUCKETS = 256;
 
-  private final Lane peer;
+  private final SendArea peer;
   private final Runnable readGrants;
   // One empty bucket until the first key comes, as most connections never have one.
   private @Nullable Mapping[] byKey = new Mapping[1];
@@ -21,7 +21,7 @@ final class Mappings {
   private int revocationsSeen;
   private @Nullable RdmaException lastFailure;
 
-  Mappings(Lane peer, Runnable readGrants) {
+  Mappings(SendArea peer, Runnable readGrants) {
     this.readGrants = readGrants;
     this.peer = peer;
   }
@@ -54,7 +54,7 @@ final class Mappings {
 
   /** Returns why a grant that {@link #inSlot} does not find ends the connection. */
   Fault missing(int slot, int serial) {
-    if (slot < 0 || slot >= Lane.GRANT_SLOTS || peer.grant(slot) != serial) {
+    if (slot < 0 || slot >= SendArea.GRANT_SLOTS || peer.grant(slot) != serial) {
       return Fault.refusing(Status.LOCAL_PROTECTION_ERROR);
     }
     return lastFailure != null

@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Copies a large send, or a write to a window, straight from the sender's granted regions. */
 final class Puller {
-  private final Lane peer;
+  private final SendArea peer;
   private final Mappings mappings;
   private long pulled;
 
-  Puller(Lane peer, Mappings mappings) {
+  Puller(SendArea peer, Mappings mappings) {
     this.peer = peer;
     this.mappings = mappings;
   }

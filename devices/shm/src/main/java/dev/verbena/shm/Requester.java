@@ -35,8 +35,8 @@ final class Requester {
   }
 
   private final SendQueue queue;
-  private final Lane peer;
-  private final MemorySegment lane;
+  private final SendArea peer;
+  private final MemorySegment area;
   private final long base;
   private final RingWriter ring;
   private final Doorbell doorbell;
@@ -51,8 +51,8 @@ final class Requester {
 
   Requester(
       ShmConnection connection,
-      Lane own,
-      Lane peer,
+      SendArea own,
+      SendArea peer,
       Doorbell doorbell,
       DirectAccess direct,
       Grants grants) {
@@ -62,7 +62,7 @@ final class Requester {
     this.doorbell = doorbell;
     this.direct = direct;
     this.grants = grants;
-    lane = own.memory;
+    area = own.memory;
     base = own.base;
     ring = new RingWriter(own);
     maxBody = Records.maxBody(own.ringSize());
@@ -116,7 +116,7 @@ final class Requester {
         queue.finish();
       }
       Pieces pieces = queue.slot(answer.request).pieces();
-      if (!Transfers.scatter(lane, answer.bodyAt, pieces, answer.position, answer.length)) {
+      if (!Transfers.scatter(area, answer.bodyAt, pieces, answer.position, answer.length)) {
         throw Fault.ofSend(Status.LOCAL_PROTECTION_ERROR);
       }
     }
@@ -266,7 +266,7 @@ final class Requester {
     if (at == RingWriter.NO_ROOM) {
       return Step.WAIT;
     } else if (!Transfers.gather(
-        request, 0, Lane.ANYWHERE, base + at + Records.SEND_BODY, length)) {
+        request, 0, SendArea.ANYWHERE, base + at + Records.SEND_BODY, length)) {
       return Step.GONE;
     }
     ring.append(at, Records.header(Records.SEND, request, length), size);
@@ -284,10 +284,10 @@ final class Requester {
     for (int i = 0; i < pieces.count(); i++) {
       Grant grant = Objects.requireNonNull(grants.asSource(Transfers.region(pieces, i)));
       long piece = at + Records.BODY + (long) i * Records.PIECE_BYTES;
-      lane.set(JAVA_INT, piece + Records.PIECE_SLOT, grant.slot());
-      lane.set(JAVA_INT, piece + Records.PIECE_SERIAL, grant.serial());
-      lane.set(JAVA_LONG, piece + Records.PIECE_OFFSET, pieces.offset(i));
-      lane.set(JAVA_LONG, piece + Records.PIECE_LENGTH, pieces.length(i));
+      area.set(JAVA_INT, piece + Records.PIECE_SLOT, grant.slot());
+      area.set(JAVA_INT, piece + Records.PIECE_SERIAL, grant.serial());
+      area.set(JAVA_LONG, piece + Records.PIECE_OFFSET, pieces.offset(i));
+      area.set(JAVA_LONG, piece + Records.PIECE_LENGTH, pieces.length(i));
     }
     append(at, kind, request, bodyLength);
     return Step.ALL;
@@ -299,7 +299,7 @@ final class Requester {
     long at = ring.claim(Records.size(kind, length));
     if (at == RingWriter.NO_ROOM) {
       return Step.WAIT;
-    } else if (!Transfers.gather(request, request.progress, lane, at + Records.BODY, length)) {
+    } else if (!Transfers.gather(request, request.progress, area, at + Records.BODY, length)) {
       return Step.GONE;
     }
     append(at, kind, request, length);
@@ -314,8 +314,8 @@ final class Requester {
     if (at == RingWriter.NO_ROOM) {
       return Step.WAIT;
     } else if (kind != Records.READ) {
-      lane.set(JAVA_LONG, at + Records.BODY, request.expected());
-      lane.set(JAVA_LONG, at + Records.BODY + Long.BYTES, request.operand());
+      area.set(JAVA_LONG, at + Records.BODY, request.expected());
+      area.set(JAVA_LONG, at + Records.BODY + Long.BYTES, request.operand());
     }
     append(at, kind, request, bodyLength);
     Answers.Answer answer = answers.add();
@@ -332,10 +332,10 @@ final class Requester {
   }
 
   private void append(long at, int kind, SendSlot request, int bodyLength) {
-    lane.set(JAVA_LONG, at + Records.ADDRESS, request.remoteAddress());
-    lane.set(JAVA_INT, at + Records.KEY, request.remoteKey());
-    lane.set(JAVA_INT, at + Records.TOTAL, (int) request.length());
-    lane.set(JAVA_INT, at + Records.POSITION, (int) request.progress);
+    area.set(JAVA_LONG, at + Records.ADDRESS, request.remoteAddress());
+    area.set(JAVA_INT, at + Records.KEY, request.remoteKey());
+    area.set(JAVA_INT, at + Records.TOTAL, (int) request.length());
+    area.set(JAVA_INT, at + Records.POSITION, (int) request.progress);
     ring.append(at, Records.header(kind, request, bodyLength), Records.size(kind, bodyLength));
     if (request.operation() == Operation.SEND || request.has(SendRequest.IMMEDIATE)) {
       lastMessageEnd = ring.tail();

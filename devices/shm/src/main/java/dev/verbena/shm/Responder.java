@@ -26,10 +26,10 @@ final class Responder {
 
   private final ShmConnection connection;
   private final Receives receives;
-  private final Lane own;
-  private final Lane peer;
+  private final SendArea own;
+  private final SendArea peer;
 
-  private final MemorySegment lane;
+  private final MemorySegment area;
   private final long base;
   private final int ringSize;
   private final Doorbell doorbell;
@@ -43,8 +43,8 @@ final class Responder {
 
   Responder(
       ShmConnection connection,
-      Lane own,
-      Lane peer,
+      SendArea own,
+      SendArea peer,
       Doorbell doorbell,
       Grants grants,
       Puller puller,
@@ -58,7 +58,7 @@ final class Responder {
     this.puller = puller;
     this.peerRetries = peerRetries;
     receives = connection.receives();
-    lane = peer.memory;
+    area = peer.memory;
     base = peer.base;
     ringSize = peer.ringSize();
   }
@@ -122,7 +122,7 @@ final class Responder {
       int size = Records.size(Records.SEND, length);
       ReceiveSlot receive =
           Records.isPlainSend(header) && size <= ringSize - index ? connection.nextReceive() : null;
-      if (receive == null || !place(base + Lane.RING + index, length, receive.pieces())) {
+      if (receive == null || !place(base + SendArea.RING + index, length, receive.pieces())) {
         break;
       }
       receives.succeed(receive, false, length, 0, 0);
@@ -148,7 +148,7 @@ final class Responder {
     if (size > ringSize - index) {
       throw Fault.ofProtocol("a record runs past the end of its ring");
     }
-    long at = (long) Lane.RING + index;
+    long at = (long) SendArea.RING + index;
     boolean done =
         kind == Records.SEND
             ? receive(header, at + Records.SEND_BODY, 0, length)
@@ -161,8 +161,8 @@ final class Responder {
 
   private boolean runLong(long header, long at) {
     int kind = Records.kind(header);
-    int total = lane.get(JAVA_INT, at + Records.TOTAL);
-    int position = lane.get(JAVA_INT, at + Records.POSITION);
+    int total = area.get(JAVA_INT, at + Records.TOTAL);
+    int position = area.get(JAVA_INT, at + Records.POSITION);
     boolean isPart = kind == Records.SEND_PART || kind == Records.WRITE || kind == Records.READ;
     if (total > SoftDevice.MAX_MESSAGE
         || !Key.fits(position, isPart ? Records.bodyLength(header) : 0, total)) {
@@ -185,7 +185,7 @@ final class Responder {
       return false;
     }
     int length = Records.bodyLength(header);
-    if (!Transfers.scatter(Lane.ANYWHERE, base + body, receive.pieces(), position, length)) {
+    if (!Transfers.scatter(SendArea.ANYWHERE, base + body, receive.pieces(), position, length)) {
       throw Puller.receiveGone(receive);
     }
     if (position + length == total) {
@@ -205,7 +205,7 @@ final class Responder {
   }
 
   private boolean pullWrite(long header, long at, int total) {
-    long address = lane.get(JAVA_LONG, at + Records.ADDRESS);
+    long address = area.get(JAVA_LONG, at + Records.ADDRESS);
     Key key = open(at, address, total, Access.REMOTE_WRITE);
     boolean announces = has(header, SendRequest.IMMEDIATE);
     if (announces && nextReceive() == null) {
@@ -231,7 +231,7 @@ final class Responder {
   private boolean transfer(long header, long at, int position, int total) {
     boolean write = Records.kind(header) == Records.WRITE;
     int length = Records.bodyLength(header);
-    long address = lane.get(JAVA_LONG, at + Records.ADDRESS);
+    long address = area.get(JAVA_LONG, at + Records.ADDRESS);
     // As in InfiniBand, a request for no bytes needs no key.
     Key key =
         total == 0
@@ -245,8 +245,8 @@ final class Responder {
       long offset = key.offsetOf(address) + position;
       VarHandle.releaseFence();
       if (!(write
-          ? key.region().write(offset, lane, at + Records.BODY, length)
-          : key.region().read(offset, lane, at + Records.BODY, length))) {
+          ? key.region().write(offset, area, at + Records.BODY, length)
+          : key.region().read(offset, area, at + Records.BODY, length))) {
         throw Fault.refusing(Status.REMOTE_ACCESS_ERROR);
       }
     }
@@ -257,7 +257,7 @@ final class Responder {
     if (Records.bodyLength(header) != Records.ATOMIC_BODY) {
       throw Fault.ofProtocol("an atomic has the wrong length");
     }
-    long address = lane.get(JAVA_LONG, at + Records.ADDRESS);
+    long address = area.get(JAVA_LONG, at + Records.ADDRESS);
     Key key = open(at, address, Long.BYTES, Access.REMOTE_ATOMIC);
     long offset = key.offsetOf(address);
     if (!key.region().isAligned(offset)) {
@@ -265,9 +265,9 @@ final class Responder {
     }
     long body = at + Records.BODY;
     boolean swap = Records.kind(header) == Records.COMPARE_AND_SWAP;
-    long expected = lane.get(JAVA_LONG, body);
-    long operand = lane.get(JAVA_LONG, body + Long.BYTES);
-    if (!key.region().atomic(offset, swap, expected, operand, lane, body)) {
+    long expected = area.get(JAVA_LONG, body);
+    long operand = area.get(JAVA_LONG, body + Long.BYTES);
+    if (!key.region().atomic(offset, swap, expected, operand, area, body)) {
       throw Fault.refusing(Status.REMOTE_ACCESS_ERROR);
     }
     return true;
@@ -275,7 +275,7 @@ final class Responder {
 
   /** Checks a one-sided request, and grants its region so that the next need not come here. */
   private Key open(long at, long address, int length, Access access) {
-    Key key = connection.keys().open(lane.get(JAVA_INT, at + Records.KEY), address, length, access);
+    Key key = connection.keys().open(area.get(JAVA_INT, at + Records.KEY), address, length, access);
     if (key == null) {
       throw Fault.refusing(Status.REMOTE_ACCESS_ERROR);
     }

@@ -25,9 +25,9 @@ final class RingWriter {
   private long heldHeader;
   private long heldAt;
 
-  RingWriter(Lane lane) {
-    base = lane.base;
-    size = lane.ringSize();
+  RingWriter(SendArea area) {
+    base = area.base;
+    size = area.ringSize();
   }
 
   long tail() {
@@ -51,35 +51,35 @@ final class RingWriter {
     released = position;
   }
 
-  /** Returns where in the lane to build a record, or {@link #NO_ROOM}. */
+  /** Returns where in the send area to build a record, or {@link #NO_ROOM}. */
   long claim(int recordSize) {
     int index = (int) tail & (size - 1);
     int toEnd = size - index;
     long free = size - (tail - released) - Long.BYTES;
     if (recordSize <= toEnd) {
-      return recordSize <= free ? Lane.RING + index : NO_ROOM;
+      return recordSize <= free ? SendArea.RING + index : NO_ROOM;
     } else if (toEnd + recordSize > free) {
       return NO_ROOM;
     }
-    append(Lane.RING + index, Records.WRAP, toEnd);
-    return Lane.RING;
+    append(SendArea.RING + index, Records.WRAP, toEnd);
+    return SendArea.RING;
   }
 
   /** Adds the record built at a claimed place. The reader sees it after {@link #publish}. */
   void append(long at, long header, int recordSize) {
     tail += recordSize;
-    Lane.ANYWHERE.set(JAVA_LONG, base + Lane.RING + (tail & (size - 1)), 0);
+    SendArea.ANYWHERE.set(JAVA_LONG, base + SendArea.RING + (tail & (size - 1)), 0);
     if (heldHeader == 0) {
       heldHeader = header;
       heldAt = at;
     } else {
-      Lane.ANYWHERE.set(JAVA_LONG, base + at, header);
+      SendArea.ANYWHERE.set(JAVA_LONG, base + at, header);
     }
   }
 
   /** Shows the reader all that was appended. Something must have been. */
   void publish() {
-    HEADER.setRelease(Lane.ANYWHERE, base + heldAt, heldHeader);
+    HEADER.setRelease(SendArea.ANYWHERE, base + heldAt, heldHeader);
     heldHeader = 0;
   }
 
@@ -91,7 +91,7 @@ final class RingWriter {
     long end = Math.min(tail + 2 * LINE, released + size - LINE);
     if (owned < end) {
       for (owned = Math.max(owned, (tail + LINE) & -LINE); owned < end; owned += LINE) {
-        Lane.ANYWHERE.set(JAVA_LONG, base + Lane.RING + (owned & (size - 1)), 0);
+        SendArea.ANYWHERE.set(JAVA_LONG, base + SendArea.RING + (owned & (size - 1)), 0);
       }
     }
   }

@@ -26,7 +26,7 @@ final class ShmConnection extends SoftConnection {
 
   private final ShmDevice device;
   private int socket = NO_SOCKET;
-  private @Nullable Lane lane;
+  private @Nullable SendArea area;
   private @Nullable Link link;
   private int ending;
 
@@ -95,14 +95,14 @@ final class ShmConnection extends SoftConnection {
       if (!greet(Control.ACCEPT, greeting.to(), greeting.from())) {
         throw Failures.peerLost(greeting.from(), "it gave up before its request was accepted");
       }
-      establish(greeting, request.laneFile);
+      establish(greeting, request.areaFile);
     } catch (RdmaException e) {
       if (socket != NO_SOCKET && Descriptors.isAtLimit(socket)) {
         Control.own().sendNoDescriptors(socket);
       }
       throw e;
     } finally {
-      Descriptors.close(request.laneFile);
+      Descriptors.close(request.areaFile);
       leave();
     }
   }
@@ -158,12 +158,12 @@ final class ShmConnection extends SoftConnection {
         takeLastAcknowledgements();
       }
       link.close(ending);
-    } else if (lane != null) {
-      lane.setEnding(Ending.FAILED);
-      lane.unmap();
+    } else if (area != null) {
+      area.setEnding(Ending.FAILED);
+      area.unmap();
     }
     link = null;
-    lane = null;
+    area = null;
     if (socket != NO_SOCKET) {
       device.sockets().close(socket);
       socket = NO_SOCKET;
@@ -193,15 +193,15 @@ final class ShmConnection extends SoftConnection {
     }
   }
 
-  /** Makes this end's lane and sends it. Returns false if the peer has gone. */
+  /** Makes this end's send area and sends it. Returns false if the peer has gone. */
   private boolean greet(byte kind, InetSocketAddress from, InetSocketAddress to) {
     ByteBuffer privateData = ByteBuffer.wrap(options().privateData());
     int retries = options().receiverNotReadyRetries();
     Greeting greeting = new Greeting(kind, device.hasMembarrier(), retries, from, to, privateData);
-    int file = Lane.createFile(options().sendDepth());
+    int file = SendArea.createFile(options().sendDepth());
     try {
-      lane = Lane.map(file);
-      lane.setWake(Doorbell.AWAKE);
+      area = SendArea.map(file);
+      area.setWake(Doorbell.AWAKE);
       device.sockets().watch(socket, this::readSocket);
       int result = Control.own().send(socket, greeting.toBytes(), file);
       if (result == -Errno.EPIPE || result == -Errno.ECONNRESET) {
@@ -216,8 +216,8 @@ final class ShmConnection extends SoftConnection {
 
   private void establish(Greeting greeting, int peerFile) {
     boolean membarrier = device.hasMembarrier() && greeting.hasMembarrier();
-    Lane own = Objects.requireNonNull(lane);
-    link = new Link(this, socket, own, Lane.map(peerFile), membarrier, greeting.retries());
+    SendArea own = Objects.requireNonNull(area);
+    link = new Link(this, socket, own, SendArea.map(peerFile), membarrier, greeting.retries());
     run(greeting.to(), greeting.privateData().array());
   }
 
@@ -227,7 +227,7 @@ final class ShmConnection extends SoftConnection {
     try {
       if (link != null) {
         link.readSocket();
-      } else if (lane != null) {
+      } else if (area != null) {
         readAnswer();
       }
     } catch (Fault fault) {
@@ -261,7 +261,7 @@ final class ShmConnection extends SoftConnection {
         throw RdmaException.rejected(peerName(), answer.privateData().array());
       } else if (file == LocalMessage.DROPPED) {
         throw Errno.failure("take shared memory from " + peerName(), Errno.EMFILE);
-      } else if (answer == null || kind != Control.ACCEPT || Lane.sizeOf(file) < 0) {
+      } else if (answer == null || kind != Control.ACCEPT || SendArea.sizeOf(file) < 0) {
         throw Failures.protocolError(remoteAddress(), "its answer is malformed");
       }
       establish(answer, file);

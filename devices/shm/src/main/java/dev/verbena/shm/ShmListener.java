@@ -117,7 +117,7 @@ final class ShmListener extends AbstractListener {
         || greeting.privateData().remaining()
             > device.limit(Limit.CONNECT_PRIVATE_DATA)
                 + ShmConnection.extraPrivateData(options().servicePrefix())
-        || Lane.sizeOf(control.descriptor()) < 0) {
+        || SendArea.sizeOf(control.descriptor()) < 0) {
       control.closeDescriptor();
       silent.drop(client);
       return;

@@ -73,7 +73,7 @@ final class ShmRegion extends SharedRegion {
     if (isClosed()) {
       return false;
     }
-    Transfers.copy(Lane.ANYWHERE, from, Lane.ANYWHERE, address + offset, length);
+    Transfers.copy(SendArea.ANYWHERE, from, SendArea.ANYWHERE, address + offset, length);
     return true;
   }
 }

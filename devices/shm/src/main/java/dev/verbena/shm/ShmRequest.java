@@ -5,13 +5,13 @@ import dev.verbena.core.spi.AbstractConnectionRequest;
 import dev.verbena.linux.Descriptors;
 import dev.verbena.linux.LocalMessage;
 
-/** A client's socket and lane, waiting for an answer. Whoever answers closes them. */
+/** A client's socket and send area, waiting for an answer. Whoever answers closes them. */
 final class ShmRequest extends AbstractConnectionRequest {
   final int socket;
-  final int laneFile;
+  final int areaFile;
   final Greeting greeting;
 
-  ShmRequest(ShmDevice device, int socket, int laneFile, Greeting greeting, ListenOptions options) {
+  ShmRequest(ShmDevice device, int socket, int areaFile, Greeting greeting, ListenOptions options) {
     super(
         device,
         greeting.to(),
@@ -19,7 +19,7 @@ final class ShmRequest extends AbstractConnectionRequest {
         options.servicePrefix(),
         greeting.privateData().array());
     this.socket = socket;
-    this.laneFile = laneFile;
+    this.areaFile = areaFile;
     this.greeting = greeting;
   }
 
@@ -38,6 +38,6 @@ final class ShmRequest extends AbstractConnectionRequest {
   private void turnAway(byte kind, byte[] reason) {
     Control.own().send(socket, greeting.answer(kind, reason).toBytes(), LocalMessage.NONE);
     Descriptors.close(socket);
-    Descriptors.close(laneFile);
+    Descriptors.close(areaFile);
   }
 }

@@ -11,7 +11,7 @@ import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The windows that an end has bound, listed in its lane so that the peer can use them with one
+ * The windows that an end has bound, listed in its send area so that the peer can use them with one
  * copy. Binding and closing one take no system call. A window that finds no free entry is served
  * through the ring. An {@link AliasRegion} is listed as a window is.
  *
@@ -39,10 +39,10 @@ final class WindowTable {
   private static final int LENGTH = 24;
   private static final VarHandle INT = JAVA_INT.varHandle();
 
-  private final MemorySegment lane;
+  private final MemorySegment area;
 
-  WindowTable(Lane lane) {
-    this.lane = lane.memory;
+  WindowTable(SendArea area) {
+    this.area = area.memory;
   }
 
   /** Returns where a key's entry is, or {@link #NONE}. */
@@ -56,42 +56,42 @@ final class WindowTable {
     long start = window.region().memory().address() + window.offsetOf(remote.address());
     long entry = probe(remote.key(), 0);
     if (entry != NONE) {
-      lane.set(JAVA_INT, entry + SLOT, grant == null ? -1 : grant.slot());
-      lane.set(JAVA_INT, entry + SERIAL, grant == null ? 0 : grant.serial());
-      lane.set(JAVA_INT, entry + ZERO_BASED, window.allows(Access.ZERO_BASED) ? 1 : 0);
-      lane.set(JAVA_LONG, entry + OFFSET, grant == null ? 0 : start - grant.address());
-      lane.set(JAVA_LONG, entry + LENGTH, remote.size());
-      INT.setRelease(lane, entry, remote.key());
+      area.set(JAVA_INT, entry + SLOT, grant == null ? -1 : grant.slot());
+      area.set(JAVA_INT, entry + SERIAL, grant == null ? 0 : grant.serial());
+      area.set(JAVA_INT, entry + ZERO_BASED, window.allows(Access.ZERO_BASED) ? 1 : 0);
+      area.set(JAVA_LONG, entry + OFFSET, grant == null ? 0 : start - grant.address());
+      area.set(JAVA_LONG, entry + LENGTH, remote.size());
+      INT.setRelease(area, entry, remote.key());
     }
   }
 
   void remove(int key) {
     long entry = find(key);
     if (entry != NONE) {
-      INT.setVolatile(lane, entry, 0);
+      INT.setVolatile(area, entry, 0);
       // A reader that sees the memory's next contents must see that the window has closed.
       VarHandle.storeStoreFence();
     }
   }
 
   boolean holds(long entry, int key) {
-    return (int) INT.getAcquire(lane, entry) == key;
+    return (int) INT.getAcquire(area, entry) == key;
   }
 
   int slot(long entry) {
-    return lane.get(JAVA_INT, entry + SLOT);
+    return area.get(JAVA_INT, entry + SLOT);
   }
 
   int serial(long entry) {
-    return lane.get(JAVA_INT, entry + SERIAL);
+    return area.get(JAVA_INT, entry + SERIAL);
   }
 
   /** Returns where a remote range starts in the region, or -1 unless the window covers it. */
   long offsetOf(long entry, Mapping region, long address, long length) {
-    long start = lane.get(JAVA_LONG, entry + OFFSET);
-    long size = lane.get(JAVA_LONG, entry + LENGTH);
+    long start = area.get(JAVA_LONG, entry + OFFSET);
+    long size = area.get(JAVA_LONG, entry + LENGTH);
     long inside =
-        lane.get(JAVA_INT, entry + ZERO_BASED) != 0 ? address : address - region.address - start;
+        area.get(JAVA_INT, entry + ZERO_BASED) != 0 ? address : address - region.address - start;
     return Key.fits(start, size, region.memory.byteSize()) && Key.fits(inside, length, size)
         ? start + inside
         : -1;
@@ -99,7 +99,7 @@ final class WindowTable {
 
   private long probe(int key, int wanted) {
     for (int i = 0; i < PROBES; i++) {
-      long entry = Lane.WINDOWS + (long) ((key + i) & (ENTRIES - 1)) * ENTRY_BYTES;
+      long entry = SendArea.WINDOWS + (long) ((key + i) & (ENTRIES - 1)) * ENTRY_BYTES;
       if (holds(entry, wanted)) {
         return entry;
       }

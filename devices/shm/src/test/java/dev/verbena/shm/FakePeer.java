@@ -15,16 +15,16 @@ import java.util.function.Consumer;
 /** A client that speaks the setup by hand, and can then write what no correct peer would. */
 final class FakePeer implements AutoCloseable {
   final int socket = LocalSocket.open();
-  final Lane lane;
+  final SendArea area;
   final RingWriter ring;
 
-  private final int file = Lane.createFile(1);
+  private final int file = SendArea.createFile(1);
   private final InetSocketAddress address;
 
   FakePeer(InetSocketAddress address) {
     this.address = address;
-    lane = Lane.map(file);
-    ring = new RingWriter(lane);
+    area = SendArea.map(file);
+    ring = new RingWriter(area);
     String name =
         Rendezvous.name(
             address.getAddress(), address.getPort(), ConnectionOptions.IP_SERVICE_PREFIX);
@@ -55,11 +55,11 @@ final class FakePeer implements AutoCloseable {
       Consumer<MemorySegment> body) {
     int size = Records.size(kind, Math.min(length, 256));
     long at = ring.claim(size + Records.BODY);
-    lane.memory.set(JAVA_LONG, at + Records.ADDRESS, address);
-    lane.memory.set(JAVA_INT, at + Records.KEY, key);
-    lane.memory.set(JAVA_INT, at + Records.TOTAL, total);
-    lane.memory.set(JAVA_INT, at + Records.POSITION, position);
-    body.accept(lane.memory.asSlice(at + Records.BODY));
+    area.memory.set(JAVA_LONG, at + Records.ADDRESS, address);
+    area.memory.set(JAVA_INT, at + Records.KEY, key);
+    area.memory.set(JAVA_INT, at + Records.TOTAL, total);
+    area.memory.set(JAVA_INT, at + Records.POSITION, position);
+    body.accept(area.memory.asSlice(at + Records.BODY));
     ring.append(at, (long) length << 16 | kind, size);
     ring.publish();
     LocalSocket.nudge(socket);
@@ -81,6 +81,6 @@ final class FakePeer implements AutoCloseable {
   public void close() {
     Descriptors.close(socket);
     Descriptors.close(file);
-    lane.unmap();
+    area.unmap();
   }
 }

@@ -97,7 +97,7 @@ final class FastWayTest {
   void regionsBeyondTheGrantTableStillWork(ConnectedPair pair) throws Exception {
     Connection client = pair.client();
     Region near = client.domain().allocate(Long.BYTES);
-    for (long i = 0; i < Lane.GRANT_SLOTS + 10; i++) {
+    for (long i = 0; i < SendArea.GRANT_SLOTS + 10; i++) {
       Region far = pair.server().domain().allocate(Long.BYTES, Access.REMOTE_READ);
       far.memory().set(JAVA_LONG, 0, i);
       for (int twice = 0; twice < 2; twice++) {

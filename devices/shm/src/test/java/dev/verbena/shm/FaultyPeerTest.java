@@ -113,7 +113,7 @@ final class FaultyPeerTest {
         Reason.PROTOCOL_ERROR,
         "outside a region",
         peer -> {
-          peer.lane.setGrant(0, 1);
+          peer.area.setGrant(0, 1);
           peer.send(new Grant(0, 1, 1, 0, 4096, 0).toBytes(), file);
           peer.post(
               Records.PULL,
@@ -135,7 +135,7 @@ final class FaultyPeerTest {
   void acknowledgingWhatWasNeverSentIsAProtocolError() throws Exception {
     try (FakePeer peer = new FakePeer(listener.address());
         Connection connection = accept(peer)) {
-      peer.lane.setConsumed(1 << 30);
+      peer.area.setConsumed(1 << 30);
       assertTrue(connection.work(1).send());
       assertTrue(connection.awaitDisconnect(WAIT));
       assertEquals(Reason.PROTOCOL_ERROR, connection.failure().orElseThrow().reason());
@@ -150,7 +150,7 @@ final class FaultyPeerTest {
       peer.post(Records.WRITE, 8, granted.address(), granted.key(), 8, 0, _ -> {});
       peer.post(Records.SEND, 0, 0, 0, 0, 0, _ -> {});
       assertEquals(1, connection.completions().await(WAIT, Completion::check));
-      peer.lane.setTouching(1);
+      peer.area.setTouching(1);
       long startNs = System.nanoTime();
       connection.close();
       assertTrue(System.nanoTime() - startNs >= DirectAccess.LONGEST_WAIT_NS, "It did not wait");
@@ -215,7 +215,7 @@ final class FaultyPeerTest {
             picks[2],
             picks[3],
             body -> body.copyFrom(MemorySegment.ofArray(noise)));
-        peer.lane.setEnding(random.nextInt() | 1);
+        peer.area.setEnding(random.nextInt() | 1);
         assertTrue(endsWhilePolled(connection), "round " + round);
       }
     }
@@ -223,11 +223,11 @@ final class FaultyPeerTest {
 
   @Test
   void aMalformedGreetingIsDropped() throws Exception {
-    try (FakePeer noLane = new FakePeer(listener.address());
+    try (FakePeer noArea = new FakePeer(listener.address());
         FakePeer cutShort = new FakePeer(listener.address())) {
-      noLane.send(noLane.greeting(), LocalMessage.NONE);
+      noArea.send(noArea.greeting(), LocalMessage.NONE);
       cutShort.send(cutShort.greeting().limit(9), LocalMessage.NONE);
-      assertTrue(noLane.isDroppedInSilence());
+      assertTrue(noArea.isDroppedInSilence());
       assertTrue(cutShort.isDroppedInSilence());
       assertTrue(listener.poll().isEmpty());
     }

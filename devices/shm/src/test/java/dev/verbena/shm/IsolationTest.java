@@ -142,7 +142,7 @@ final class IsolationTest {
     Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
     List<String> entries = new ArrayList<>();
     for (Class<?> type :
-        List.of(Device.class, Errno.class, SoftDevice.class, Lane.class, Guest.class)) {
+        List.of(Device.class, Errno.class, SoftDevice.class, SendArea.class, Guest.class)) {
       Path source = Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
       Path target = folder.resolve(type.getSimpleName());
       try (Stream<Path> files = Files.walk(source)) {

@@ -2,6 +2,8 @@ package dev.verbena.transport;
 
 import dev.verbena.core.Access;
 import dev.verbena.core.RdmaException;
+import dev.verbena.transport.errors.Errors;
+import dev.verbena.transport.poll.Deadline;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;

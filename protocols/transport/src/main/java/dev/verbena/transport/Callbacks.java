@@ -2,6 +2,7 @@ package dev.verbena.transport;
 
 import dev.verbena.core.RdmaException;
 import dev.verbena.runtime.Log;
+import dev.verbena.transport.poll.TransportPoller;
 import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.Queue;

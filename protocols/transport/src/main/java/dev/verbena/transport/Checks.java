@@ -1,5 +1,6 @@
 package dev.verbena.transport;
 
+import dev.verbena.transport.errors.Errors;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 

@@ -6,6 +6,7 @@ import dev.verbena.core.CompletionQueue;
 import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.Device;
 import dev.verbena.core.Limit;
+import dev.verbena.transport.poll.TransportPoller;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 

@@ -3,6 +3,8 @@ package dev.verbena.transport;
 import dev.verbena.core.Device;
 import dev.verbena.core.Devices;
 import dev.verbena.runtime.SpinPolicy;
+import dev.verbena.transport.errors.Errors;
+import dev.verbena.transport.poll.TransportPoller;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,6 +4,8 @@ import dev.verbena.core.RdmaException;
 import dev.verbena.runtime.EventLoop;
 import dev.verbena.runtime.Log;
 import dev.verbena.runtime.Timer;
+import dev.verbena.transport.errors.Errors;
+import dev.verbena.transport.poll.Deadline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

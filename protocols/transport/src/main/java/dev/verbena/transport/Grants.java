@@ -4,6 +4,7 @@ import dev.verbena.core.Connection;
 import dev.verbena.core.Region;
 import dev.verbena.core.RemoteRegion;
 import dev.verbena.core.Window;
+import dev.verbena.transport.errors.Errors;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

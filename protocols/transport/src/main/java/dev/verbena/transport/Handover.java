@@ -1,6 +1,8 @@
 package dev.verbena.transport;
 
 import dev.verbena.runtime.Rings;
+import dev.verbena.transport.errors.Errors;
+import dev.verbena.transport.poll.TransportPoller;
 
 /**
  * Carries other threads' operations to the polling thread, in order. Only that thread touches a

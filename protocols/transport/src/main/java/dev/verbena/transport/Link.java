@@ -5,6 +5,8 @@ import dev.verbena.core.Connection;
 import dev.verbena.core.Operation;
 import dev.verbena.core.RdmaException;
 import dev.verbena.runtime.SharedPoller;
+import dev.verbena.transport.errors.Errors;
+import dev.verbena.transport.poll.TransportPoller;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -212,7 +214,7 @@ final class Link {
   }
 
   Statistics statistics() {
-    return Tally.of(connection(), errors.get(), callbacks.threw());
+    return StatisticsSnapshot.of(connection(), errors.get(), callbacks.threw());
   }
 
   private void start(OpQueue queue) {

@@ -2,6 +2,7 @@ package dev.verbena.transport;
 
 import dev.verbena.core.Access;
 import dev.verbena.core.Region;
+import dev.verbena.transport.errors.Errors;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.EnumSet;

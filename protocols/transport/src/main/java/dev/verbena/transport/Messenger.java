@@ -2,10 +2,17 @@ package dev.verbena.transport;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import dev.verbena.core.Access;
 import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.RdmaException;
 import dev.verbena.runtime.Backoff;
 import dev.verbena.runtime.Signal;
+import dev.verbena.transport.errors.Errors;
+import dev.verbena.transport.messenger.FrameChannel;
+import dev.verbena.transport.messenger.Frames;
+import dev.verbena.transport.messenger.Inbox;
+import dev.verbena.transport.messenger.Outbox;
+import dev.verbena.transport.poll.Deadline;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Objects;
@@ -39,6 +46,7 @@ public final class Messenger implements AutoCloseable {
   private final int ownLimit;
   private final @Nullable Receiver receiver;
   private final BufferPool pool;
+  private final FrameChannel channel = new PeerChannel();
   private final Outbox outbox;
   private final Inbox inbox;
   private final Signal changed = new Signal();
@@ -74,9 +82,8 @@ public final class Messenger implements AutoCloseable {
     int count = Frames.WINDOW + 1 + Frames.RECEIVES;
     pool = new BufferPool(peer.contexts, count, Frames.HEADER + Frames.MAX_SMALL);
     Buffer[] frames = Stream.generate(this::newFrame).limit(Frames.WINDOW).toArray(Buffer[]::new);
-    outbox = new Outbox(peer, frames, direct((_, _) -> frameSent()));
-    inbox =
-        new Inbox(peer, limit, newFrame(), direct((_, in) -> arrived(in.piece(0))), this::ready);
+    outbox = new Outbox(channel, frames);
+    inbox = new Inbox(channel, limit, newFrame());
   }
 
   /** Manages a peer whose messages the program takes with {@link #receive}. */
@@ -220,7 +227,7 @@ public final class Messenger implements AutoCloseable {
     Backoff.await(() -> ended || outbox.undelivered() == 0, deadline.leftNs());
   }
 
-  static OnSuccess<Data> direct(OnSuccess<Data> callback) {
+  private static OnSuccess<Data> direct(OnSuccess<Data> callback) {
     return (DirectSuccess) callback::succeeded;
   }
 
@@ -279,7 +286,7 @@ public final class Messenger implements AutoCloseable {
     }
     peer.onDisconnect(_ -> ended());
     for (int i = 0; i < Frames.RECEIVES; i++) {
-      inbox.post(newFrame());
+      channel.receive(newFrame());
     }
     return this;
   }
@@ -303,7 +310,7 @@ public final class Messenger implements AutoCloseable {
     String fault;
     if (type == Frames.CREDIT) {
       fault = outbox.credit(Frames.number(frame)) ? null : "gave credit for messages never sent";
-      inbox.post(frame);
+      channel.receive(frame);
       madeRoom();
     } else if (type == Frames.SMALL || type == Frames.LARGE) {
       fault = inbox.add(frame);
@@ -394,6 +401,61 @@ public final class Messenger implements AutoCloseable {
     synchronized (taking) {
       inbox.free();
       pool.close();
+    }
+  }
+
+  private final class PeerChannel implements FrameChannel {
+    private final OnSuccess<Data> onFrame = direct((_, in) -> arrived(in.piece(0)));
+    private final OnSuccess<Data> onSent = direct((_, _) -> frameSent());
+    private final OnSuccess<Data> onCreditSent = direct((_, _) -> inbox.creditSent());
+    private final OnSuccess<Data> onFetched =
+        direct(
+            (_, _) -> {
+              inbox.fetched();
+              ready();
+            });
+
+    @Override
+    public void receive(Buffer frame) {
+      attempt(Op.RECEIVE, frame, null, onFrame);
+    }
+
+    @Override
+    public void send(Buffer frame) {
+      peer.send(frame, onSent, OnError.ignore());
+    }
+
+    @Override
+    public void sendCredit(Buffer frame) {
+      attempt(Op.SEND, frame, null, onCreditSent);
+    }
+
+    @Override
+    public void fetch(Buffer into, RemoteBuffer from) {
+      attempt(Op.READ, into, from, onFetched);
+    }
+
+    @Override
+    public Buffer allocate(long size, Access... access) {
+      return Memory.allocate(peer.contexts, size, access).whole();
+    }
+
+    @Override
+    public RemoteBuffer locate(Buffer buffer) {
+      return peer.locate(buffer);
+    }
+
+    @Override
+    public void abort(RdmaException cause) {
+      peer.link.abort(cause);
+    }
+
+    private void attempt(int kind, Buffer data, @Nullable RemoteBuffer from, OnSuccess<Data> then) {
+      try {
+        peer.post(kind, data, from, then, OnError.ignore());
+      } catch (RdmaException _) {
+        // The connection has ended, and what has arrived can still be taken.
+      }
     }
   }
 }

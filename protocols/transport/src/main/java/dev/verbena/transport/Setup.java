@@ -2,6 +2,8 @@ package dev.verbena.transport;
 
 import dev.verbena.core.Connection;
 import dev.verbena.core.ConnectionRequest;
+import dev.verbena.transport.errors.Errors;
+import dev.verbena.transport.poll.TransportPoller;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

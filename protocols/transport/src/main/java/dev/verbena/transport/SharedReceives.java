@@ -4,6 +4,7 @@ import dev.verbena.core.Completion;
 import dev.verbena.core.Operation;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.SharedReceiveQueue;
+import dev.verbena.transport.errors.Errors;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;

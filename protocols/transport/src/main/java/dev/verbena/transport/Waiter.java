@@ -3,6 +3,8 @@ package dev.verbena.transport;
 import dev.verbena.core.RdmaException;
 import dev.verbena.runtime.SharedPoller;
 import dev.verbena.runtime.Signal;
+import dev.verbena.transport.errors.Errors;
+import dev.verbena.transport.poll.Deadline;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;

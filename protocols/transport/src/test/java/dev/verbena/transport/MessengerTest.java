@@ -13,6 +13,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.harness.Seeds;
+import dev.verbena.transport.messenger.Frames;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Optional;

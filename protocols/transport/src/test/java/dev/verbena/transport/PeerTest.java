@@ -80,7 +80,7 @@ final class PeerTest {
             failed));
     assertEquals("call", result(heard));
     // The receiver may hear of a message before its sender has counted it.
-    Tally expected = new Tally(2, 8, 1, 16, 3, 12, 3, 12, 0, 0);
+    StatisticsSnapshot expected = new StatisticsSnapshot(2, 8, 1, 16, 3, 12, 3, 12, 0, 0);
     until(() -> expected.equals(client.statistics()));
     assertEquals(device, client.device());
   }

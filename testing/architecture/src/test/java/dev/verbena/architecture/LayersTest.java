@@ -1,5 +1,9 @@
 package dev.verbena.architecture;
 
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noMethods;
@@ -18,7 +22,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.Timer;
 import java.util.TreeSet;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
@@ -36,6 +44,7 @@ final class LayersTest {
   private static final String SPI = "dev.verbena.core.spi";
   private static final String SUPPORT = "dev.verbena.core.support";
   private static final String JMX = "javax.management..";
+  private static final String TLS = "javax.net.ssl";
   private static final String SOFT = "dev.verbena.soft..";
   private static final String LINUX = "dev.verbena.linux..";
   private static final String TRANSPORT = "dev.verbena.transport..";
@@ -47,12 +56,12 @@ final class LayersTest {
   private static final Map<String, List<String>> ARROWS =
       Map.ofEntries(
           arrows("runtime"),
-          arrows("core", JMX, "jdk.jfr"),
+          arrows("core", JMX, "jdk.jfr", TLS),
           arrows("linux", API),
           arrows("soft", API, SUPPORT, SPI),
-          arrows("shm", API, SPI, SOFT, LINUX),
-          arrows("iwarp", API, SPI, SOFT),
-          arrows("roce", API, SPI, SOFT, LINUX),
+          arrows("shm", API, SPI, SUPPORT, SOFT, LINUX),
+          arrows("iwarp", API, SPI, SUPPORT, SOFT, TLS),
+          arrows("roce", API, SPI, SUPPORT, SOFT, LINUX),
           arrows("ibverbs", API, SPI, LINUX),
           arrows("transport", API, SUPPORT),
           arrows("sdp", API, SUPPORT, "javax.net.."),
@@ -122,6 +131,28 @@ final class LayersTest {
         .should()
         .dependOnClassesThat()
         .areAssignableTo(Linker.class)
+        .check(PRODUCT);
+  }
+
+  @Test
+  void onlyTheRuntimeStartsThreadsOrSpins() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(
+            "dev.verbena.runtime",
+            "dev.verbena.cli..",
+            "dev.verbena.examples..",
+            "dev.verbena.testkit..")
+        .should()
+        .accessTargetWhere(
+            target(owner(assignableTo(Thread.class)))
+                .and(
+                    target(
+                        nameMatching(
+                            "start|startVirtualThread|ofVirtual|ofPlatform|onSpinWait|yield"))))
+        .orShould()
+        .dependOnClassesThat()
+        .belongToAnyOf(Executors.class, ThreadPoolExecutor.class, ForkJoinPool.class, Timer.class)
         .check(PRODUCT);
   }
 

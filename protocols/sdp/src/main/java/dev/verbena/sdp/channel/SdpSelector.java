@@ -27,13 +27,13 @@ final class SdpSelector extends AbstractSelector {
 
   private final Selector jdk = Jdk.provider().openSelector();
   private final SpinPolicy spin = Pollable.newSpinPolicy();
-  private final Roster roster = new Roster(jdk, this::found);
+  private final ActiveChannels roster = new ActiveChannels(jdk, this::found);
   private final Consumer<SelectionKey> foundByJdk = this::foundByJdk;
   private final Set<SelectionKey> keys = ConcurrentHashMap.newKeySet();
   private final Set<SelectionKey> selected = new HashSet<>();
   private final Set<SelectionKey> publicKeys = Collections.unmodifiableSet(keys);
   private final Set<SelectionKey> publicSelected = new RemoveOnly<>(selected);
-  private final Foreigners foreigners = new Foreigners();
+  private final JdkChannelReleaser foreigners = new JdkChannelReleaser();
   private volatile boolean woken;
   private volatile boolean sleeping;
 

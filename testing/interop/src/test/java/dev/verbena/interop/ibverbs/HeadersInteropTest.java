@@ -33,7 +33,8 @@ class HeadersInteropTest {
   @Test
   void everySizeAndOffsetIsTheHeaders() throws Exception {
     Map<String, Long> ours = new TreeMap<>();
-    for (Class<?> struct : Class.forName("dev.verbena.ibverbs.Structs").getDeclaredClasses()) {
+    for (Class<?> struct :
+        Class.forName("dev.verbena.ibverbs.binding.Structs").getDeclaredClasses()) {
       String type = "struct " + lower(struct.getSimpleName().replaceAll("(?<=.)(?=[A-Z])", "_"));
       numbersOf(struct)
           .forEach(
@@ -50,7 +51,7 @@ class HeadersInteropTest {
 
   @Test
   void everyConstantIsTheHeaders() throws Exception {
-    Map<String, Long> ours = numbersOf(Class.forName("dev.verbena.ibverbs.Constants"));
+    Map<String, Long> ours = numbersOf(Class.forName("dev.verbena.ibverbs.binding.Constants"));
     ours.putAll(numbersOf(Class.forName("dev.verbena.linux.Errno")));
     assertTrue(ours.containsKey("IBV_WR_SEND") && ours.containsKey("EPERM"), ours::toString);
     assertCompilerAgrees(ours);

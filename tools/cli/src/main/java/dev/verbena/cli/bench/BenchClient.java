@@ -37,17 +37,17 @@ final class BenchClient implements AutoCloseable {
   /** Runs a test: so many operations if that is given, else as many as take about so long. */
   Result run(Plan plan, OptionalLong iterations, Duration warmUp, Duration length)
       throws InterruptedException {
-    try (Lane lane = Lane.open(device, plan, true);
-        Progress _ = new Progress(plan.title() + ", operations:", () -> lane.link.posted)) {
-      new Offer(plan, lane.exposed()).writeTo(control.compose(Control.Kind.OPEN));
+    try (TimedLoop timedLoop = TimedLoop.open(device, plan, true);
+        Progress _ = new Progress(plan.title() + ", operations:", () -> timedLoop.link.posted)) {
+      new Offer(plan, timedLoop.exposed()).writeTo(control.compose(Control.Kind.OPEN));
       control.send();
-      lane.aimAt(
+      timedLoop.aimAt(
           Offer.region(control.expect(Control.Kind.OPENED, false)).orElseThrow(control::stranger));
-      lane.link.connection.connect(server);
+      timedLoop.link.connection.connect(server);
       try {
-        return measure(lane, iterations, new WarmUp(warmUp), length);
+        return measure(timedLoop, iterations, new WarmUp(warmUp), length);
       } catch (InterruptedException e) {
-        System.err.printf("%s: stopped after %d operations%n", plan.title(), lane.link.posted);
+        System.err.printf("%s: stopped after %d operations%n", plan.title(), timedLoop.link.posted);
         throw e;
       }
     }
@@ -68,7 +68,8 @@ final class BenchClient implements AutoCloseable {
     control.close();
   }
 
-  private Result measure(Lane lane, OptionalLong iterations, WarmUp warming, Duration length)
+  private Result measure(
+      TimedLoop timedLoop, OptionalLong iterations, WarmUp warming, Duration length)
       throws InterruptedException {
     double budget =
         iterations.isPresent()
@@ -76,7 +77,7 @@ final class BenchClient implements AutoCloseable {
             : Double.MAX_VALUE;
     double bestRate = 0;
     for (long count = 1; (double) count <= budget && !warming.isOver(serverCompiledMs); ) {
-      Result warmUp = round(lane, count);
+      Result warmUp = round(timedLoop, count);
       if (!warmUp.verified()) {
         return warmUp;
       }
@@ -88,31 +89,31 @@ final class BenchClient implements AutoCloseable {
       }
     }
     return round(
-        lane, iterations.orElse(Math.max(1, (long) (bestRate * (double) length.toNanos()))));
+        timedLoop, iterations.orElse(Math.max(1, (long) (bestRate * (double) length.toNanos()))));
   }
 
-  private Result round(Lane lane, long count) throws InterruptedException {
-    Overheads overheads = new Overheads(lane.link.connection);
-    lane.prepare(count);
+  private Result round(TimedLoop timedLoop, long count) throws InterruptedException {
+    Overheads overheads = new Overheads(timedLoop.link.connection);
+    timedLoop.prepare(count);
     control.compose(Control.Kind.ROUND).putLong(count);
     control.send();
     control.expect(Control.Kind.READY, false);
 
     overheads.start();
-    long elapsedNs = lane.run(count);
+    long elapsedNs = timedLoop.run(count);
     overheads.stop();
 
     control.send(Control.Kind.STOP);
     ByteBuffer report = control.expect(Control.Kind.REPORT, false);
     serverCompiledMs = report.getLong();
-    boolean verified = report.get() != 0 && lane.verify();
+    boolean verified = report.get() != 0 && timedLoop.verify();
     return new Result(
-        lane.plan,
+        timedLoop.plan,
         count,
         elapsedNs,
         overheads.allocated + report.getLong(),
         overheads.staged + report.getLong(),
         verified,
-        lane instanceof LatencyLane timed ? Optional.of(timed.trips()) : Optional.empty());
+        timedLoop instanceof LatencyLoop timed ? Optional.of(timed.trips()) : Optional.empty());
   }
 }

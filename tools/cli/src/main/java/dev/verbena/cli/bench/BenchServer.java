@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class BenchServer {
   private final Device device;
   private final Listener listener;
-  private @Nullable Lane lane;
+  private @Nullable TimedLoop timedLoop;
   private int tests;
   private long operations;
   private boolean intact = true;
@@ -35,7 +35,7 @@ final class BenchServer {
       control.connection().accept(request.get());
       converse(control);
     } finally {
-      closeLane();
+      closeLoop();
     }
     checkIntact();
   }
@@ -66,17 +66,17 @@ final class BenchServer {
   }
 
   private void open(Control control) throws InterruptedException {
-    closeLane();
+    closeLoop();
     Offer offer = Offer.from(control.fields()).orElseThrow(control::stranger);
-    Lane opened;
+    TimedLoop opened;
     try {
-      opened = Lane.open(device, offer.plan(), false);
+      opened = TimedLoop.open(device, offer.plan(), false);
     } catch (RdmaException e) {
       control.sendFailure(e.problem());
       control.connection().awaitDisconnect(Link.PATIENCE);
       throw e;
     }
-    lane = opened;
+    timedLoop = opened;
     opened.aimAt(offer.region());
     control.compose(Control.Kind.OPENED).put(opened.exposed().toBytes());
     control.send();
@@ -109,7 +109,7 @@ final class BenchServer {
   }
 
   private void round(Control control) throws InterruptedException {
-    Lane current = lane;
+    TimedLoop current = timedLoop;
     long count = control.fields().getLong();
     if (current == null || count < 1) {
       throw control.stranger();
@@ -135,10 +135,10 @@ final class BenchServer {
     control.send();
   }
 
-  private void closeLane() {
-    if (lane != null) {
-      lane.close();
-      lane = null;
+  private void closeLoop() {
+    if (timedLoop != null) {
+      timedLoop.close();
+      timedLoop = null;
     }
   }
 }

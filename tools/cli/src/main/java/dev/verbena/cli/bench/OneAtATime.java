@@ -3,7 +3,7 @@ package dev.verbena.cli.bench;
 import dev.verbena.core.Device;
 
 /** The client of the read and atomic latency tests, where a trip is one whole operation. */
-final class OneAtATime extends LatencyLane {
+final class OneAtATime extends LatencyLoop {
   OneAtATime(Device device, Plan plan) {
     super(device, plan, true);
   }

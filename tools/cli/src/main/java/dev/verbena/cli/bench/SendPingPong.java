@@ -3,7 +3,7 @@ package dev.verbena.cli.bench;
 import dev.verbena.core.Device;
 
 /** Either end of the send latency test. */
-final class SendPingPong extends LatencyLane {
+final class SendPingPong extends LatencyLoop {
   /** More than one, so that a used receive can be replaced after the answer has gone. */
   private static final int RECEIVES = 16;
 

@@ -6,7 +6,7 @@ import dev.verbena.core.Device;
  * The server of a stream of sends. It grants credits for the receives that it posts, so a message
  * never finds none, which would end the connection on an iWARP card.
  */
-final class StreamSink extends Lane {
+final class StreamSink extends TimedLoop {
   private final int receivesPerCredit;
   private long expected;
   private long replaced;

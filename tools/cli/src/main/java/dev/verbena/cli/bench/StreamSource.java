@@ -3,7 +3,7 @@ package dev.verbena.cli.bench;
 import dev.verbena.core.Device;
 
 /** The client of a bandwidth or rate test: it keeps the send queue full. */
-final class StreamSource extends Lane {
+final class StreamSource extends TimedLoop {
   private static final int MOST_UNSIGNALLED = 64;
 
   private final boolean batched;

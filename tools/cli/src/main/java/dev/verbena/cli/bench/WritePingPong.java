@@ -8,7 +8,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
 /** Either end of the write latency test. As in perftest, it watches the message's last bytes. */
-final class WritePingPong extends LatencyLane {
+final class WritePingPong extends LatencyLoop {
   private static final VarHandle WORD = JAVA_LONG.varHandle();
   private static final VarHandle BYTE = JAVA_BYTE.varHandle();
 

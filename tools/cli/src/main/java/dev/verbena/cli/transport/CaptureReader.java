@@ -58,7 +58,7 @@ final class CaptureReader implements Closeable {
       require(
           length >= 0 && (last || opcode == (first ? Capture.FIRST : Capture.MIDDLE)),
           "is not the next part of a message");
-      require(message.size() + length <= Meeting.LARGEST, "makes a message of over 1 MiB");
+      require(message.size() + length <= PeerSetup.LARGEST, "makes a message of over 1 MiB");
       message.write(bytes, Capture.HEADERS, length);
       if (last) {
         return new Message(

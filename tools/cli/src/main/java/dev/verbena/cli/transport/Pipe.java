@@ -73,9 +73,9 @@ final class Pipe {
     this.inputIsTerminal = inputIsTerminal;
     this.quitAfter = quitAfter;
     this.isServer = isServer;
-    outgoing = transport.allocate(Meeting.LARGEST);
+    outgoing = transport.allocate(PeerSetup.LARGEST);
     answer = transport.allocate(1);
-    incoming = Stream.generate(() -> transport.allocate(Meeting.LARGEST)).limit(3).toList();
+    incoming = Stream.generate(() -> transport.allocate(PeerSetup.LARGEST)).limit(3).toList();
   }
 
   void prepare(Peer peer) {
@@ -101,7 +101,7 @@ final class Pipe {
           if (peer.failure().isPresent()
               || dataUnanswered
               || (peerEscapes && peerEnded.getCount() > 0)) {
-            throw Meeting.cutShort(peer);
+            throw PeerSetup.cutShort(peer);
           }
           return;
         }
@@ -159,7 +159,7 @@ final class Pipe {
 
   private void pump(Peer peer, InputStream in) throws IOException, InterruptedException {
     answers.acquire();
-    byte[] chunk = new byte[Meeting.LARGEST];
+    byte[] chunk = new byte[PeerSetup.LARGEST];
     int count = in.read(chunk);
     if (inputClaimed.getAndSet(true)) {
       return;

@@ -40,8 +40,8 @@ public final class RcatCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException, ExecutionException {
-    InetSocketAddress address = role.address(Meeting.PORT);
-    try (Transport transport = Meeting.transport(devices)) {
+    InetSocketAddress address = role.address(PeerSetup.PORT);
+    try (Transport transport = PeerSetup.transport(devices)) {
       Pipe pipe =
           new Pipe(
               transport,
@@ -49,7 +49,7 @@ public final class RcatCommand implements Callable<Integer> {
               !detached && stdinIsTerminal(),
               quitSeconds < 0 ? null : Duration.ofSeconds(quitSeconds));
       try {
-        Peer peer = Meeting.meet(transport, role.isServer(), address, pipe::prepare);
+        Peer peer = PeerSetup.meet(transport, role.isServer(), address, pipe::prepare);
         pipe.run(
             peer,
             detached ? InputStream.nullInputStream() : new FileInputStream(FileDescriptor.in),

@@ -61,10 +61,10 @@ public final class RmitmCommand implements Callable<Integer> {
     InetSocketAddress here = Addresses.resolve(listen.getHostString(), listen.getPort());
     InetSocketAddress there = Addresses.resolve(connect.getHostString(), connect.getPort());
     try (CaptureWriter capture = new CaptureWriter(file);
-        Transport transport = Meeting.transport(devices)) {
+        Transport transport = PeerSetup.transport(devices)) {
       Peer server = transport.newPeer();
       Peer client =
-          Meeting.meet(
+          PeerSetup.meet(
               transport,
               true,
               here,
@@ -102,7 +102,7 @@ public final class RmitmCommand implements Callable<Integer> {
 
     void start(Transport transport) {
       for (int i = 0; i < DEPTH; i++) {
-        listen(transport.allocate(Meeting.LARGEST));
+        listen(transport.allocate(PeerSetup.LARGEST));
       }
       from.onDisconnect(ended::complete);
     }

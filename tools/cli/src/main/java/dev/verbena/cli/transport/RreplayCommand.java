@@ -59,19 +59,19 @@ public final class RreplayCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException, ExecutionException {
-    InetSocketAddress address = role.address(Meeting.PORT);
+    InetSocketAddress address = role.address(PeerSetup.PORT);
     UsageException.require(timeout > 0, "--timeout must be at least 1");
     try (CaptureReader capture = new CaptureReader(file);
-        Transport transport = Meeting.transport(devices)) {
-      Buffer outgoing = transport.allocate(Meeting.LARGEST);
+        Transport transport = PeerSetup.transport(devices)) {
+      Buffer outgoing = transport.allocate(PeerSetup.LARGEST);
       Peer peer =
-          Meeting.meet(
+          PeerSetup.meet(
               transport,
               role.isServer(),
               address,
               fresh -> {
                 for (int i = 0; i < DEPTH; i++) {
-                  answers.add(fresh.receiveAsync(transport.allocate(Meeting.LARGEST)));
+                  answers.add(fresh.receiveAsync(transport.allocate(PeerSetup.LARGEST)));
                 }
               });
       for (CaptureReader.Message next; (next = capture.next()) != null; ) {
@@ -95,7 +95,7 @@ public final class RreplayCommand implements Callable<Integer> {
     try {
       answer = answers.remove().get(timeout, TimeUnit.SECONDS);
     } catch (ExecutionException _) {
-      throw Meeting.cutShort(peer);
+      throw PeerSetup.cutShort(peer);
     } catch (TimeoutException _) {
       throw new RdmaException(
           Reason.TIMED_OUT,

@@ -1,0 +1,25 @@
+package dev.verbena.ibverbs.binding;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/** Zeroed memory for the arguments of setup calls, freed at the end of a try block. */
+public final class Scratch implements AutoCloseable {
+  private final Arena arena = Arena.ofConfined();
+
+  public long allocate(int size) {
+    return arena.allocate(size, Long.BYTES).address();
+  }
+
+  public long copyOf(byte[] bytes) {
+    return arena
+        .allocate(bytes.length, Long.BYTES)
+        .copyFrom(MemorySegment.ofArray(bytes))
+        .address();
+  }
+
+  @Override
+  public void close() {
+    arena.close();
+  }
+}

@@ -1,0 +1,246 @@
+package dev.verbena.ibverbs.card;
+
+import static dev.verbena.ibverbs.binding.Constants.IBV_ATOMIC_NONE;
+import static dev.verbena.ibverbs.binding.Constants.IBV_DEVICE_MEM_WINDOW_TYPE_2A;
+import static dev.verbena.ibverbs.binding.Constants.IBV_DEVICE_MEM_WINDOW_TYPE_2B;
+import static dev.verbena.ibverbs.binding.Constants.IBV_LINK_LAYER_ETHERNET;
+import static dev.verbena.ibverbs.binding.Constants.IBV_PORT_ACTIVE;
+import static dev.verbena.ibverbs.binding.Constants.IBV_QPT_RC;
+import static dev.verbena.ibverbs.binding.Constants.IBV_TRANSPORT_IWARP;
+
+import dev.verbena.core.Capability;
+import dev.verbena.core.Limit;
+import dev.verbena.ibverbs.binding.Call;
+import dev.verbena.ibverbs.binding.CallFailures;
+import dev.verbena.ibverbs.binding.Diagnosis;
+import dev.verbena.ibverbs.binding.Handle;
+import dev.verbena.ibverbs.binding.Memory;
+import dev.verbena.ibverbs.binding.ProviderOps;
+import dev.verbena.ibverbs.binding.Scratch;
+import dev.verbena.ibverbs.binding.Structs.IbvContext;
+import dev.verbena.ibverbs.binding.Structs.IbvDevice;
+import dev.verbena.ibverbs.binding.Structs.IbvDeviceAttr;
+import dev.verbena.ibverbs.binding.Structs.IbvPortAttr;
+import dev.verbena.ibverbs.qp.QueuePairShape;
+import dev.verbena.linux.Errno;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/** An open card: its context, and what it says that it can do. */
+public final class Card implements AutoCloseable {
+  /** The places that a send queue and a completion queue keep for binding windows. */
+  public static final int BIND_PLACES = 8;
+
+  public static final int GID_BYTES = 16;
+
+  /** No verb tells how much can be inline, so these are tried in turn. */
+  private static final int[] INLINE_SIZES = {1024, 512, 256, 192, 128, 96, 64, 48, 32, 16};
+
+  private static final long LARGEST_MESSAGE = 1L << 31;
+
+  /** The kernel counts it in a byte, together with the 4 that RFC 6581 puts before it. */
+  private static final int IWARP_PRIVATE_DATA = 251;
+
+  private static final int SOFT_IWARP_VENDOR = 0x626d74;
+
+  private final Handle context;
+  private final String name;
+  private final ProviderOps ops;
+  private final boolean iwarp;
+  private final ByteBuffer attributes;
+  private final int port;
+  private final ByteBuffer portAttributes;
+  private final int inlineSize;
+
+  Card(Handle context) {
+    this.context = context;
+    name = Cards.nameOf(context.address());
+    ops = new ProviderOps(context.address());
+    long device = Memory.getLong(context.address() + IbvContext.DEVICE);
+    iwarp = Memory.getInt(device + IbvDevice.TRANSPORT_TYPE) == IBV_TRANSPORT_IWARP;
+    try (Scratch scratch = new Scratch()) {
+      long answer = scratch.allocate(IbvDeviceAttr.SIZE);
+      Call.IBV_QUERY_DEVICE.insist("query the card " + name, context.address(), answer);
+      attributes = copy(answer, IbvDeviceAttr.SIZE);
+    }
+    int ports = Byte.toUnsignedInt(attributes.get(IbvDeviceAttr.PHYS_PORT_CNT));
+    port =
+        IntStream.rangeClosed(1, ports)
+            .filter(each -> isActive(queryPort(each)))
+            .findFirst()
+            .orElse(1);
+    portAttributes = queryPort(port);
+    inlineSize = probeInlineSize();
+  }
+
+  public Handle context() {
+    return context;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public ProviderOps ops() {
+    return ops;
+  }
+
+  public boolean isIwarp() {
+    return iwarp;
+  }
+
+  public boolean isSoftIwarp() {
+    return attribute(IbvDeviceAttr.VENDOR_ID) == SOFT_IWARP_VENDOR;
+  }
+
+  /** Returns the first port that was active at the opening, else the first. */
+  public int port() {
+    return port;
+  }
+
+  public boolean hasActivePort() {
+    return isActive(portAttributes);
+  }
+
+  public String transport() {
+    if (iwarp) {
+      return "iWARP";
+    }
+    return portAttributes.get(IbvPortAttr.LINK_LAYER) == IBV_LINK_LAYER_ETHERNET
+        ? "RoCE"
+        : "InfiniBand";
+  }
+
+  public boolean supports(Capability capability) {
+    int windowTypes = IBV_DEVICE_MEM_WINDOW_TYPE_2A | IBV_DEVICE_MEM_WINDOW_TYPE_2B;
+    return switch (capability) {
+      case ATOMICS -> attribute(IbvDeviceAttr.ATOMIC_CAP) != IBV_ATOMIC_NONE;
+      // Soft-iWARP takes the address that a region is given, and ignores it.
+      case IMMEDIATE_DATA, RECEIVER_NOT_READY_RETRY, ZERO_BASED_ADDRESSING -> !iwarp;
+      case WINDOWS ->
+          ops.hasWindows()
+              && attribute(IbvDeviceAttr.MAX_MW) > 0
+              && (attribute(IbvDeviceAttr.DEVICE_CAP_FLAGS) & windowTypes) != 0;
+      case SHARED_RECEIVE_QUEUES -> attribute(IbvDeviceAttr.MAX_SRQ) > 0;
+      // The kernel's connection manager gives programs only the service ids of IP ports.
+      case SERVICE_IDS -> false;
+      case DATAGRAMS -> !iwarp;
+      case MULTICAST -> !iwarp && attribute(IbvDeviceAttr.MAX_MCAST_GRP) > 0;
+    };
+  }
+
+  public long limit(Limit limit) {
+    return switch (limit) {
+      case MESSAGE_SIZE -> {
+        long size = Integer.toUnsignedLong(portAttributes.getInt(IbvPortAttr.MAX_MSG_SZ));
+        yield size == 0 ? LARGEST_MESSAGE : Math.min(size, LARGEST_MESSAGE);
+      }
+      case REGION_SIZE -> {
+        long size = attributes.getLong(IbvDeviceAttr.MAX_MR_SIZE);
+        yield size < 0 ? Long.MAX_VALUE : size;
+      }
+      // Both queues of a connection must fit the completion queue that it makes.
+      case QUEUE_DEPTH ->
+          Math.min(
+              lesser(IbvDeviceAttr.MAX_QP_WR, IbvDeviceAttr.MAX_SRQ_WR) - bindPlaces(),
+              limit(Limit.COMPLETION_QUEUE_CAPACITY) / 2);
+      case COMPLETION_QUEUE_CAPACITY -> attribute(IbvDeviceAttr.MAX_CQE) - bindPlaces();
+      case PIECES -> lesser(IbvDeviceAttr.MAX_SGE, IbvDeviceAttr.MAX_SRQ_SGE);
+      case READ_PIECES ->
+          Math.min(
+              limit(Limit.PIECES),
+              iwarp ? 1 : lesser(IbvDeviceAttr.MAX_SGE, IbvDeviceAttr.MAX_SGE_RD));
+      case INLINE_SIZE -> inlineSize;
+      // The connection manager carries these in a byte, and gives 255 a meaning of its own.
+      case READS_IN_FLIGHT ->
+          Math.min(254, lesser(IbvDeviceAttr.MAX_QP_RD_ATOM, IbvDeviceAttr.MAX_QP_INIT_RD_ATOM));
+      // IBTA volume 1, 12.6; annex A11 takes 36 bytes of a request.
+      case CONNECT_PRIVATE_DATA -> iwarp ? IWARP_PRIVATE_DATA : 56;
+      case ACCEPT_PRIVATE_DATA -> iwarp ? IWARP_PRIVATE_DATA : 196;
+      case REJECT_PRIVATE_DATA -> iwarp ? IWARP_PRIVATE_DATA : 148;
+    };
+  }
+
+  /** Returns the most bytes that a packet carries on a port. */
+  public int mtu(int number) {
+    return 128 << queryPort(number).getInt(IbvPortAttr.ACTIVE_MTU);
+  }
+
+  /** Finds a GID in a port's table. RoCE has it once for each version, and the later one wins. */
+  public int gidIndex(int number, byte[] gid) {
+    int entries = queryPort(number).getInt(IbvPortAttr.GID_TBL_LEN);
+    int found = -1;
+    try (Scratch scratch = new Scratch()) {
+      long entry = scratch.allocate(GID_BYTES);
+      for (int index = 0; index < entries; index++) {
+        if (Call.IBV_QUERY_GID.attempt(context.address(), number, index, entry) == 0
+            && Arrays.equals(gid, Memory.getBytes(entry, GID_BYTES))) {
+          found = index;
+          if (Diagnosis.ofThisHost().isRoceV2(name, number, index)) {
+            break;
+          }
+        }
+      }
+    }
+    if (found < 0) {
+      throw CallFailures.of("find the address among the GIDs of " + name, Errno.EADDRNOTAVAIL);
+    }
+    return found;
+  }
+
+  public int bindPlaces() {
+    return supports(Capability.WINDOWS) ? BIND_PLACES : 0;
+  }
+
+  public Handle newDomain() {
+    long pd = Call.IBV_ALLOC_PD.make("make a protection domain", context.address());
+    return new Handle(pd, Call.IBV_DEALLOC_PD::attempt, context);
+  }
+
+  @Override
+  public void close() {
+    context.close();
+  }
+
+  private int attribute(int offset) {
+    return attributes.getInt(offset);
+  }
+
+  /** Returns the lesser of two attributes, of which the second is 0 if it does not apply. */
+  private int lesser(int first, int second) {
+    return attribute(second) > 0 ? Math.min(attribute(first), attribute(second)) : attribute(first);
+  }
+
+  private ByteBuffer queryPort(int number) {
+    try (Scratch scratch = new Scratch()) {
+      long answer = scratch.allocate(IbvPortAttr.SIZE);
+      Call.IBV_QUERY_PORT.insist("query a port of " + name, context.address(), number, answer);
+      return copy(answer, IbvPortAttr.SIZE);
+    }
+  }
+
+  private int probeInlineSize() {
+    long made = Call.IBV_CREATE_CQ.make("make a completion queue", context.address(), 2, 0, 0, 0);
+    try (Handle cq = new Handle(made, Call.IBV_DESTROY_CQ::attempt);
+        Handle pd = newDomain()) {
+      for (int size : INLINE_SIZES) {
+        long qp = new QueuePairShape(IBV_QPT_RC, 1, 1, 1, size).create(pd.address(), made, made, 0);
+        if (qp > 0) {
+          Call.IBV_DESTROY_QP.attempt(qp);
+          return size;
+        }
+      }
+      return 0;
+    }
+  }
+
+  private static boolean isActive(ByteBuffer port) {
+    return port.getInt(IbvPortAttr.STATE) == IBV_PORT_ACTIVE;
+  }
+
+  private static ByteBuffer copy(long struct, int size) {
+    return ByteBuffer.wrap(Memory.getBytes(struct, size)).order(ByteOrder.nativeOrder());
+  }
+}

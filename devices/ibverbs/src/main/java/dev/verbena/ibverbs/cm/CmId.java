@@ -1,0 +1,98 @@
+package dev.verbena.ibverbs.cm;
+
+import dev.verbena.ibverbs.binding.Call;
+import dev.verbena.ibverbs.binding.Handle;
+import dev.verbena.ibverbs.binding.Memory;
+import dev.verbena.ibverbs.binding.Scratch;
+import dev.verbena.ibverbs.binding.Sockaddr;
+import dev.verbena.ibverbs.binding.Structs.RdmaCmId;
+import dev.verbena.ibverbs.card.Card;
+import dev.verbena.ibverbs.card.Cards;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** An id of the connection manager: its counterpart of a socket. One owner closes it, once. */
+public final class CmId implements AutoCloseable {
+  private final CmChannel channel;
+  private final Handle handle;
+  private volatile Consumer<CmEvent> handler;
+
+  CmId(CmChannel channel, Handle handle, Consumer<CmEvent> handler) {
+    this.channel = channel;
+    this.handle = handle;
+    this.handler = handler;
+  }
+
+  static Optional<String> cardOf(long id) {
+    long context = Memory.getLong(id + RdmaCmId.VERBS);
+    return context == 0 ? Optional.empty() : Optional.of(Cards.nameOf(context));
+  }
+
+  /** Returns a timeout as the manager takes it. */
+  public static long milliseconds(Duration timeout) {
+    return Math.clamp(TimeUnit.MILLISECONDS.convert(timeout), 1, Integer.MAX_VALUE);
+  }
+
+  public Handle handle() {
+    return handle;
+  }
+
+  public long address() {
+    return handle.address();
+  }
+
+  /** Sets who gets its events, on the device's thread. One may still arrive after the close. */
+  void onEvent(Consumer<CmEvent> handler) {
+    this.handler = handler;
+  }
+
+  void deliver(CmEvent event) {
+    handler.accept(event);
+  }
+
+  /** Returns the card that its address led to, if it has one. */
+  public Optional<String> card() {
+    return cardOf(address());
+  }
+
+  /** Returns the card's port that its address led to. */
+  public int port() {
+    return Memory.getUnsignedByte(address() + RdmaCmId.PORT_NUM);
+  }
+
+  public byte[] sourceGid() {
+    return Memory.getBytes(address() + RdmaCmId.ROUTE__ADDR__ADDR__IBADDR__SGID, Card.GID_BYTES);
+  }
+
+  public InetSocketAddress localAddress() {
+    return Sockaddr.read(address() + RdmaCmId.ROUTE__ADDR__SRC_ADDR);
+  }
+
+  InetSocketAddress remoteAddress() {
+    return Sockaddr.read(address() + RdmaCmId.ROUTE__ADDR__DST_ADDR);
+  }
+
+  /** Returns 0 or the error number. */
+  public int bind(InetSocketAddress local) {
+    try (Scratch scratch = new Scratch()) {
+      return Call.RDMA_BIND_ADDR.attempt(address(), Sockaddr.write(scratch, local));
+    }
+  }
+
+  void rejectAndClose(byte[] privateData) {
+    try (Scratch scratch = new Scratch()) {
+      // It fails only if the peer has gone already.
+      Call.RDMA_REJECT.attempt(address(), scratch.copyOf(privateData), privateData.length);
+    }
+    close();
+  }
+
+  @Override
+  public void close() {
+    channel.forget(address());
+    handle.close();
+  }
+}
