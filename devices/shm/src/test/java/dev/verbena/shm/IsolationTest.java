@@ -15,6 +15,7 @@ import dev.verbena.core.Region;
 import dev.verbena.core.RemoteRegion;
 import dev.verbena.core.Status;
 import dev.verbena.linux.Errno;
+import dev.verbena.runtime.EventLoop;
 import dev.verbena.soft.SoftDevice;
 import java.io.File;
 import java.io.IOException;
@@ -79,7 +80,7 @@ final class IsolationTest {
     long before = mappedFiles();
     Connection connection = listener.accept(ConnectionOptions.defaults().timeout(WAIT));
     readAll(connection);
-    assertEquals(before + 3, mappedFiles(), "two lanes and the peer's region");
+    assertEquals(before + 3, mappedFiles(), "two send areas and the peer's region");
     assertTrue(connection.receiveWork(7).post());
 
     guest.destroyForcibly().waitFor();
@@ -142,7 +143,13 @@ final class IsolationTest {
     Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
     List<String> entries = new ArrayList<>();
     for (Class<?> type :
-        List.of(Device.class, Errno.class, SoftDevice.class, SendArea.class, Guest.class)) {
+        List.of(
+            EventLoop.class,
+            Device.class,
+            Errno.class,
+            SoftDevice.class,
+            SendArea.class,
+            Guest.class)) {
       Path source = Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
       Path target = folder.resolve(type.getSimpleName());
       try (Stream<Path> files = Files.walk(source)) {

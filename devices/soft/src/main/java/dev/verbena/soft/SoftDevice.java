@@ -14,7 +14,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A device made of software: its keys, its progress thread and the limits of its queues. */
+/** A device made of software: its keys, its event loop and the limits of its queues. */
 public abstract class SoftDevice extends AbstractDevice {
   /** The most pieces in a request. */
   public static final int MAX_PIECES = 32;
@@ -29,7 +29,7 @@ public abstract class SoftDevice extends AbstractDevice {
   private final @Nullable Runnable fenceAllThreads;
 
   /**
-   * Starts the progress thread.
+   * Starts the event loop.
    *
    * @param fenceAllThreads makes every thread of the process pass a full fence; with it, posting
    *     and polling need no atomic instruction

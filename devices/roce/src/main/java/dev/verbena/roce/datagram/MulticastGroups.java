@@ -53,7 +53,7 @@ final class MulticastGroups {
 
   private long droppedByInbox;
 
-  /** Takes what the progress thread should run, without the lock, when a group has something. */
+  /** Takes what the event loop should run, without the lock, when a group has something. */
   MulticastGroups(
       SoftDatagramEndpoint endpoint,
       DatagramReceiver delivery,

@@ -3,8 +3,8 @@ package dev.verbena.roce.port;
 import dev.verbena.linux.Watchlist;
 
 /**
- * One device's use of a port. The device's progress thread sleeps on the socket, except while one
- * of its queue pairs is being polled: that poll reads for all of them.
+ * One device's use of a port. The device's event loop sleeps on the socket, except while one of its
+ * queue pairs is being polled: that poll reads for all of them.
  */
 public final class PortLease {
   private final Port port;
