@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * number of tasks, usually by having one for each connection at most.
  */
 public final class Workers implements Executor, AutoCloseable {
-  private static final long KEEP_ALIVE_MS = 1000;
+  private static final long KEEP_ALIVE_MS = 100;
 
   private static final Workers SHARED = new Workers("verbena-worker", 16);
 

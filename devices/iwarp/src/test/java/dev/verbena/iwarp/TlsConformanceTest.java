@@ -2,6 +2,7 @@ package dev.verbena.iwarp;
 
 import dev.verbena.core.DeviceOptions;
 import dev.verbena.testkit.conformance.DeviceConformance;
+import java.util.Map;
 
 /** The suite again, over TLS with a certificate at each end. */
 final class TlsConformanceTest extends DeviceConformance {
@@ -16,6 +17,12 @@ final class TlsConformanceTest extends DeviceConformance {
   @Override
   protected DeviceOptions options() {
     return OPTIONS;
+  }
+
+  @Override
+  protected Map<String, String> cannotPass() {
+    return Map.of(
+        "theWarmedUpDataPathAllocatesNothing", "the JDK's SSLEngine allocates for each record");
   }
 
   @Override
