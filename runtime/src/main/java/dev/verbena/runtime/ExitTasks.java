@@ -39,6 +39,11 @@ public final class ExitTasks {
     return exiting;
   }
 
+  /** Tells the user why a task holds the exit up, on the standard error stream. */
+  public static void tell(String message) {
+    System.err.println("verbena: " + message);
+  }
+
   private static synchronized List<Runnable> begin() {
     exiting = true;
     return List.copyOf(TASKS);

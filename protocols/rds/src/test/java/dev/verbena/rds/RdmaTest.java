@@ -154,14 +154,32 @@ final class RdmaTest {
   }
 
   @Test
-  void closingASocketCancelsItsOperationsAndKeepsItsMessages() throws Exception {
-    RdsNode node = cluster.node(4);
+  void closingASocketReportsTheOperationsThatItGivesUpAndKeepsItsMessages() throws Exception {
+    RdsNode node = cluster.node(4, options -> options.timeout(Duration.ofMillis(200)));
     RdsSocket leaving = node.bind(0);
     InetSocketAddress away = new InetSocketAddress(Cluster.address(9), 5);
     leaving.send(numbered(1, 8), away, rdma.read(1, 0, leaving.allocate(8), 0, 8));
     leaving.send(numbered(2, 8), away);
-    leaving.close();
-    assertEquals(1, node.status().getPeers().getFirst().unfinished());
+    assertRefused(Reason.TIMED_OUT, "1 RDMA operation(s) had not finished", leaving::close);
+    assertRefused(Reason.TIMED_OUT, "1 to 127.0.0.9", node::close);
+  }
+
+  @Test
+  void whatAPeerTookBeforeItClosedCountsAsDelivered() throws Exception {
+    for (int round = 0; round < 100; round++) {
+      try (Cluster pair = new Cluster(device)) {
+        RdsSocket first = pair.node(1).bind(0);
+        RdsSocket second = pair.node(2).bind(0);
+        first.sendMapped(
+            numbered(1, 8), second.address(), Arena.ofAuto().allocate(8), MapFlag.WRITE);
+        take(second, envelope);
+        second.send(
+            numbered(round, 8),
+            first.address(),
+            rdma.write(envelope.cookie(), 0, second.allocate(8), 0, 8));
+        assertEquals(round, take(first, envelope).getLong());
+      }
+    }
   }
 
   @Test

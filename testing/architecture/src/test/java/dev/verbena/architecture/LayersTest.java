@@ -164,6 +164,9 @@ final class LayersTest {
         // It is the main class of the conformance suite's second process.
         .and()
         .doNotHaveSimpleName("ChildHost")
+        // Logging has stopped by the time that it runs.
+        .and()
+        .doNotHaveSimpleName("ExitTasks")
         .should(GeneralCodingRules.ACCESS_STANDARD_STREAMS)
         .orShould()
         .dependOnClassesThat()

@@ -19,16 +19,16 @@ public final class RingRaces {
       desc = "No record yet, or all of it")
   @Outcome(expect = Expect.FORBIDDEN, desc = "A header with no body")
   public static class ARecordIsSeenWhole {
-    private final Lane lane = Lanes.fresh();
+    private final SendArea area = SendAreas.fresh();
 
     @Actor
     public void write() {
-      Lanes.send(lane, 8);
+      SendAreas.send(area, 8);
     }
 
     @Actor
     public void read(J_Result result) {
-      result.r1 = Lanes.hasRecord(lane) ? Lanes.body(lane) - 1 : 0;
+      result.r1 = SendAreas.hasRecord(area) ? SendAreas.body(area) - 1 : 0;
     }
   }
 
@@ -40,23 +40,23 @@ public final class RingRaces {
       desc = "The body was read before its room was used again")
   @Outcome(expect = Expect.FORBIDDEN, desc = "The reader saw the next body")
   public static class RoomIsReusedOnlyAfterItWasRead {
-    private final Lane writers = Lanes.fresh();
-    private final Lane readers = Lanes.fresh();
+    private final SendArea writers = SendAreas.fresh();
+    private final SendArea readers = SendAreas.fresh();
 
     public RoomIsReusedOnlyAfterItWasRead() {
-      Lanes.send(writers, 1);
+      SendAreas.send(writers, 1);
     }
 
     @Actor
     public void read(J_Result result) {
-      result.r1 = Lanes.body(writers);
+      result.r1 = SendAreas.body(writers);
       readers.setConsumed(16);
     }
 
     @Actor
     public void reuse() {
       if (readers.consumed() != 0) {
-        Lanes.send(writers, 2);
+        SendAreas.send(writers, 2);
       }
     }
   }

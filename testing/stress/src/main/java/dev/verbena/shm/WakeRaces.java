@@ -19,8 +19,8 @@ import org.openjdk.jcstress.infra.results.JJ_Result;
 public class WakeRaces {
   private static final int NO_SOCKET = -1;
 
-  private final Lane senders = Lanes.fresh();
-  private final Lane sleepers = Lanes.fresh();
+  private final SendArea senders = SendAreas.fresh();
+  private final SendArea sleepers = SendAreas.fresh();
   private final Counters counters = new Counters();
   private final Doorbell sender = new Doorbell(senders, sleepers, NO_SOCKET, true, counters);
   private final Doorbell sleeper = new Doorbell(sleepers, senders, NO_SOCKET, true, counters);
@@ -35,14 +35,14 @@ public class WakeRaces {
   }
 
   final long sendAndCountWakeUps() {
-    Lanes.send(senders, 1);
+    SendAreas.send(senders, 1);
     sender.ring(Doorbell.REQUESTS);
     return counters.get(Counter.WAKEUPS);
   }
 
   final long listenAndLook() {
     sleeper.listen(Doorbell.REQUESTS);
-    return Lanes.hasRecord(senders) ? 1 : 0;
+    return SendAreas.hasRecord(senders) ? 1 : 0;
   }
 
   /** Each end has a fence. */

@@ -133,7 +133,9 @@ final class Outbox {
     }
     started.clear();
     cursor = 0;
-    remove(entry -> entry.sequence == 0 && entry.stage == Stage.OVER, false);
+    remove(
+        entry -> entry.sequence == 0 ? entry.stage == Stage.OVER : entry.sequence <= acknowledged,
+        false);
   }
 
   /** Forgets what a peer that has since restarted may have had. Returns how many sockets sent. */

@@ -47,6 +47,8 @@ final class VerbsLink implements Wire {
   private @Nullable CompletableFuture<Connection> setup;
   private boolean up;
   private boolean closed;
+  private @Nullable RdmaException failure;
+  private Status cause = Status.FLUSHED;
 
   // A request's id is its number, doubled, plus one for an RDMA operation.
   private long posted;
@@ -178,17 +180,19 @@ final class VerbsLink implements Wire {
     if (isTransfer) {
       session.completed(completion.status());
     }
-    if (!completion.succeeded()) {
-      remote.drop(
-          connection.failure().or(completion::failure).orElseThrow(),
-          isTransfer ? Status.FLUSHED : completion.status());
-      return;
-    } else if (id == RECEIVE) {
+    if (completion.succeeded() && id == RECEIVE) {
       arrive((int) completion.length());
-    } else {
+    } else if (completion.succeeded()) {
       finished = id / 2;
+    } else if (failure == null) {
+      failure = connection.failure().or(completion::failure).orElseThrow();
+      cause = isTransfer ? Status.FLUSHED : completion.status();
     }
-    if (!closed && up && (session.isBacklogged() || credits.owed() >= DEPTH / 2)) {
+    // Frames that came in time can follow a failed send, and may acknowledge messages.
+    boolean noneFollow = id == RECEIVE && !completion.succeeded();
+    if (failure != null && !closed && (noneFollow || arrived - taken == DEPTH)) {
+      remote.drop(failure, cause);
+    } else if (!closed && up && (session.isBacklogged() || credits.owed() >= DEPTH / 2)) {
       session.transmit();
     }
   }
@@ -254,7 +258,7 @@ final class VerbsLink implements Wire {
   }
 
   private boolean isFull() {
-    return closed || posted - finished == DEPTH;
+    return closed || failure != null || posted - finished == DEPTH;
   }
 
   private int sendSlot() {

@@ -112,9 +112,8 @@ final class Closer {
     }
     for (Session session : owing) {
       if (!await(session, Session.MAY_EXIT, 0)) {
-        // Logging has stopped by now.
-        System.err.println(
-            "verbena: the exit waits for the SDP peer at "
+        ExitTasks.tell(
+            "the exit waits for the SDP peer at "
                 + Carrier.text(session.link.connection.remoteAddress())
                 + " to take what was written. Is it paused?");
       }

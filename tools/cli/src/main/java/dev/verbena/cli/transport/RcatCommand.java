@@ -4,7 +4,6 @@ import dev.verbena.cli.support.DeviceChoice;
 import dev.verbena.cli.support.Role;
 import dev.verbena.transport.Peer;
 import dev.verbena.transport.Transport;
-import java.io.Console;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -70,8 +69,7 @@ public final class RcatCommand implements Callable<Integer> {
               .waitFor()
           == 0;
     } catch (IOException _) {
-      Console console = System.console();
-      return console != null && console.isTerminal();
+      return false;
     }
   }
 }

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A benchmark's check must be able to fail. */
-final class LaneTest {
+final class TimedLoopTest {
   @ParameterizedTest
   @EnumSource(Verb.class)
   void aWrongByteOrARoundThatMovedNothingIsFoundOut(Verb verb) throws Exception {
@@ -22,8 +22,8 @@ final class LaneTest {
     try (Device device = Device.open("shm");
         Listener listener =
             device.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
-        Lane client = Lane.open(device, plan, true);
-        Lane server = Lane.open(device, plan, false)) {
+        TimedLoop client = TimedLoop.open(device, plan, true);
+        TimedLoop server = TimedLoop.open(device, plan, false)) {
       var connected = client.link.connection.connectAsync(listener.address());
       server.link.connection.accept(listener.await(Duration.ofSeconds(60)).orElseThrow());
       connected.get();
@@ -34,7 +34,7 @@ final class LaneTest {
       server.run(3);
       assertTrue(client.verify() && server.verify());
 
-      Lane taker = verb.pushes() ? server : client;
+      TimedLoop taker = verb.pushes() ? server : client;
       MemorySegment arrived = taker.incoming.memory();
       long last = plan.size() - 1;
       arrived.set(JAVA_BYTE, last, (byte) ~arrived.get(JAVA_BYTE, last));
