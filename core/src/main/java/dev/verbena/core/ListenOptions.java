@@ -8,7 +8,8 @@ import java.util.Set;
 /** How to listen. Immutable: each setter returns a changed copy. */
 public final class ListenOptions {
   private static final ListenOptions DEFAULTS =
-      new ListenOptions(128, Duration.ofSeconds(10), Set.of(), ConnectionOptions.IP_SERVICE_PREFIX);
+      new ListenOptions(
+          1024, Duration.ofSeconds(10), Set.of(), ConnectionOptions.IP_SERVICE_PREFIX);
 
   private final int backlog;
   private final Duration handshakeTimeout;
@@ -28,7 +29,7 @@ public final class ListenOptions {
     return DEFAULTS;
   }
 
-  /** Sets how many requests may wait to be taken; more are refused. The default is 128. */
+  /** Sets how many requests may wait to be taken; more are refused. The default is 1024. */
   public ListenOptions backlog(int requests) {
     OptionChecks.atLeast(1, requests, "backlog");
     return new ListenOptions(requests, handshakeTimeout, peers, servicePrefix);

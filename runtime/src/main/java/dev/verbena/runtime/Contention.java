@@ -37,10 +37,6 @@ final class Contention {
     return ++waits;
   }
 
-  static long waits() {
-    return waits;
-  }
-
   static void note(long nowNs) {
     if (contendedUntilNs - nowNs < WINDOW_NS / 2) {
       contendedForNs += nowNs + WINDOW_NS - Math.max(nowNs, contendedUntilNs);
@@ -52,14 +48,23 @@ final class Contention {
     return nowNs < contendedUntilNs;
   }
 
-  static boolean mayYield(long nowNs) {
-    return nowNs >= noYieldsUntilNs;
-  }
-
-  /** Takes how long a platform thread's yield took, and how many waits began meanwhile. */
-  static void judgeYield(long tookNs, long turns, long nowNs) {
-    if (tookNs > TURN_NS * (turns + 1) && contendedForNs > WARM_UP_NS) {
-      noYieldsUntilNs = nowNs + Math.min(LONGEST_PAUSE_NS, PAUSE_PER_LOSS * tookNs);
+  /** Yields, unless that has lately given the core to another process. Returns whether it did. */
+  @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on who runs next.
+  static boolean tryYield() {
+    if (Thread.currentThread().isVirtual()) {
+      Thread.yield();
+      return true;
     }
+    long startNs = EventLoop.nowNs();
+    if (startNs < noYieldsUntilNs) {
+      return false;
+    }
+    long waitsBefore = waits;
+    Thread.yield();
+    long tookNs = EventLoop.nowNs() - startNs;
+    if (tookNs > TURN_NS * (waits - waitsBefore + 1) && contendedForNs > WARM_UP_NS) {
+      noYieldsUntilNs = startNs + tookNs + Math.min(LONGEST_PAUSE_NS, PAUSE_PER_LOSS * tookNs);
+    }
+    return true;
   }
 }

@@ -24,8 +24,11 @@ public final class SharedPoller implements AutoCloseable {
   /** How long the background keeps the source after a {@link #handOver}. */
   private static final long HAND_OVER_NS = 10_000_000;
 
+  private static final int MOST_TURNS = 4;
+
   private final WorkSource source;
   private final AtomicInteger role = new AtomicInteger();
+  private final AtomicInteger takingTurns = new AtomicInteger();
   private final Signal followers = new Signal();
   private final Background background = new Background();
   private final Lease lease = new ApplicationLease();
@@ -103,6 +106,12 @@ public final class SharedPoller implements AutoCloseable {
       throw new IllegalStateException("A completion's handler must not wait for another");
     }
     long startNs = timeoutNs == Poller.FOREVER ? 0 : System.nanoTime();
+    if ((role.get() == APPLICATION || takingTurns.get() > 0)
+        && timeoutNs > Contention.WINDOW_NS
+        && !Thread.currentThread().isVirtual()
+        && takeTurns(condition)) {
+      return true;
+    }
     while (true) {
       if (lead()
           ? runUntil(changed, condition, startNs, timeoutNs)
@@ -200,6 +209,27 @@ public final class SharedPoller implements AutoCloseable {
   public boolean awaitThread(Duration timeout) {
     Thread own = thread;
     return own == null || isOwnThread() || Threads.join(own, timeout);
+  }
+
+  /**
+   * Among several waiting threads, polls and yields a few times, and returns whether the condition
+   * came true. Whichever thread is on a core then does the work, and none has to be woken.
+   */
+  private boolean takeTurns(BooleanSupplier condition) {
+    if (takingTurns.incrementAndGet() > Contention.CORES) {
+      Contention.note(EventLoop.nowNs());
+    }
+    try {
+      Contention.countWait();
+      for (int turn = 0; turn < MOST_TURNS && Contention.tryYield(); turn++) {
+        if (condition.getAsBoolean() || (poll() && condition.getAsBoolean())) {
+          return true;
+        }
+      }
+      return false;
+    } finally {
+      takingTurns.decrementAndGet();
+    }
   }
 
   /** The leader's part. Returns false if the time is up or it may lead no longer. */

@@ -55,6 +55,11 @@ public final class SpinPolicy {
     this.limitNs = Math.min(limitNs, Long.MAX_VALUE / 4);
   }
 
+  /** Returns whether the caller is a virtual thread, and more threads are busy than cores. */
+  public static boolean isAmongVirtualThreads() {
+    return Thread.currentThread().isVirtual() && Contention.isPresent(EventLoop.nowNs());
+  }
+
   /** Starts a wait that may last {@code timeoutNs}. */
   public void begin(long timeoutNs) {
     yielded = false;
@@ -143,26 +148,19 @@ public final class SpinPolicy {
       Contention.note(nowNs);
       if (yieldSkips > 0) {
         yieldSkips--;
-      } else if (timeoutNs > Contention.WINDOW_NS
-          && (Contention.mayYield(nowNs) || Thread.currentThread().isVirtual())) {
+      } else if (timeoutNs > Contention.WINDOW_NS) {
         yieldsLeft = MOST_YIELDS + 1;
       }
     }
   }
 
-  @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on who runs next.
   private boolean yieldOnce() {
     if (--yieldsLeft == 0) {
       yieldSkips = nextYieldSkips - 1;
       nextYieldSkips = Math.min(MOST_SKIPS, 2 * nextYieldSkips);
       return false;
     }
-    yielded = true;
-    Thread.yield();
-    if (!Thread.currentThread().isVirtual()) {
-      long nowNs = EventLoop.nowNs();
-      Contention.judgeYield(nowNs - lastWaitNs, Contention.waits() - lastWait, nowNs);
-    }
-    return true;
+    yielded = Contention.tryYield();
+    return yielded;
   }
 }

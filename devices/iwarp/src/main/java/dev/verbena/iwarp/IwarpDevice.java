@@ -62,6 +62,11 @@ final class IwarpDevice extends SoftDevice {
   }
 
   @Override
+  protected boolean pollsBySystemCall() {
+    return true;
+  }
+
+  @Override
   protected AbstractListener createListener(InetSocketAddress address, ListenOptions options) {
     if (tls != null && !tls.canListen()) {
       throw new IllegalArgumentException("A TLS listener needs a certificate and its key");

@@ -4,6 +4,7 @@ import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.spi.AbstractCompletionQueue;
 import dev.verbena.core.spi.CompletionBatch;
+import dev.verbena.runtime.SpinPolicy;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Queue;
@@ -30,6 +31,7 @@ final class SoftCompletionQueue extends AbstractCompletionQueue {
   private static final long LONGEST_SLEEP_NS = 1_000_000_000;
 
   private final SoftDevice device;
+  private final boolean pollsBySystemCall;
   private final AtomicInteger alarm = new AtomicInteger(UNARMED);
   private final Queue<Feed> queued = new ArrayDeque<>(2);
   private volatile boolean anyQueued;
@@ -45,6 +47,7 @@ final class SoftCompletionQueue extends AbstractCompletionQueue {
   SoftCompletionQueue(SoftDevice device, int capacity) {
     super(device, capacity);
     this.device = device;
+    pollsBySystemCall = device.pollsBySystemCall();
   }
 
   @Override
@@ -52,7 +55,7 @@ final class SoftCompletionQueue extends AbstractCompletionQueue {
     if (anyQueued) {
       adoptQueued();
     }
-    if (alarm.get() != UNARMED) {
+    if (alarm.get() != UNARMED || (pollsBySystemCall && SpinPolicy.isAmongVirtualThreads())) {
       dismissAll(batch);
     } else if (activeCount == 1) {
       if (!active[0].driver.visit(active[0], batch, Feed.FOR_EVER)) {

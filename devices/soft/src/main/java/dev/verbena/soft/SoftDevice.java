@@ -53,6 +53,14 @@ public abstract class SoftDevice extends AbstractDevice {
     return null;
   }
 
+  /**
+   * Returns whether each poll of each connection is a system call. Many virtual threads then leave
+   * the polling to the event loop, which asks about all connections in one call.
+   */
+  protected boolean pollsBySystemCall() {
+    return false;
+  }
+
   @Override
   public long limit(Limit limit) {
     return switch (limit) {
