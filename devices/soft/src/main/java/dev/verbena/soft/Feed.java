@@ -29,6 +29,10 @@ final class Feed {
   // Guarded by the driver's lock.
   int place = AWAY;
   int idleVisits;
+
+  /** A connection that has only been made is not worth polling beside others. */
+  private boolean unused = true;
+
   private long idleSinceNs;
 
   Feed(
@@ -50,6 +54,7 @@ final class Feed {
   }
 
   void harvest(CompletionBatch batch) {
+    unused = false;
     if (sends != null && sends.hasCompletions()) {
       sends.harvest(owner, batch);
     }
@@ -60,7 +65,9 @@ final class Feed {
 
   /** Counts a visit that found nothing to do, and returns whether to go on visiting. */
   boolean mayIdle(long patienceNs) {
-    if (patienceNs == FOR_EVER || ++idleVisits % VISITS_PER_CLOCK_READ != 0) {
+    if (patienceNs != FOR_EVER && unused) {
+      return false;
+    } else if (patienceNs == FOR_EVER || ++idleVisits % VISITS_PER_CLOCK_READ != 0) {
       return true;
     }
     long nowNs = System.nanoTime();
