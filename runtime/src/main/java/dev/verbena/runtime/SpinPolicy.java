@@ -3,9 +3,11 @@ package dev.verbena.runtime;
 /**
  * Decides whether a waiting thread polls before it sleeps, from whether that has paid.
  *
- * <p>A spin is short. After one that found nothing, the next 1, 4, 16 ... 256 waits do without.
- * Where threads outnumber cores, a wait yields a few times instead; see {@link Contention}. One
- * thread at a time uses an instance:
+ * <p>A spin is short. Each one that pays earns one that may find nothing, which carries a fast
+ * exchange through the times when its peer has lost its core. With none earned, the next 1, 4, 16
+ * ... 256 waits after such a miss do without. Until spins have proved to pay they also yield, since
+ * the peer may be waiting for this core. Where threads outnumber cores, a wait yields a few times
+ * instead; see {@link Contention}. One thread at a time uses an instance:
  *
  * <pre>
  * for (spin.begin(timeoutNs); spin.again(); ) {
@@ -23,10 +25,13 @@ public final class SpinPolicy {
   private static final int MOST_SKIPS = 256;
   private static final int MOST_YIELDS = 3;
 
-  /** After so many spins have paid in a row, the next may be longer, and one miss is forgiven. */
+  /** After so many spins have paid in a row, the next may be longer, and does not yield. */
   private static final int TRUSTED = 16;
 
+  private static final int MOST_CREDIT = 4096;
+
   private final long limitNs;
+  private int credit;
   private int streak;
   private int skips;
   private int nextSkips = 1;
@@ -73,7 +78,10 @@ public final class SpinPolicy {
       lastProgressNs = startNs;
     } else if (timeoutNs > 0 && (limitNs > 0 || Contention.CORES == 1)) {
       skips = Math.max(0, skips - 1);
-      planYields(timeoutNs);
+      noteWait();
+      if (contended) {
+        planYields(timeoutNs);
+      }
     }
   }
 
@@ -112,6 +120,9 @@ public final class SpinPolicy {
     if (streak < TRUSTED) {
       streak++;
     }
+    if (credit < MOST_CREDIT) {
+      credit++;
+    }
     nextSkips = Math.max(1, nextSkips / 2);
     return true;
   }
@@ -125,9 +136,15 @@ public final class SpinPolicy {
       lastProgressNs = nowNs;
     }
     if (nowNs - lastProgressNs < (streak == TRUSTED ? 3 * limitNs : limitNs)) {
+      if (streak < TRUSTED && Contention.yieldToPeer(nowNs)) {
+        streak = 0;
+      }
       return true;
     }
-    if (streak < TRUSTED) {
+    noteWait();
+    if (credit > 0) {
+      credit--;
+    } else {
       skips = nextSkips;
       nextSkips = Math.min(MOST_SKIPS, 4 * nextSkips);
     }
@@ -135,7 +152,8 @@ public final class SpinPolicy {
     return false;
   }
 
-  private void planYields(long timeoutNs) {
+  /** Counts a wait that no spin ends, and finds out whether many threads are waiting. */
+  private void noteWait() {
     long nowNs = EventLoop.nowNs();
     long wait = Contention.countWait();
     contended =
@@ -146,11 +164,14 @@ public final class SpinPolicy {
     lastWaitNs = nowNs;
     if (contended) {
       Contention.note(nowNs);
-      if (yieldSkips > 0) {
-        yieldSkips--;
-      } else if (timeoutNs > Contention.WINDOW_NS) {
-        yieldsLeft = MOST_YIELDS + 1;
-      }
+    }
+  }
+
+  private void planYields(long timeoutNs) {
+    if (yieldSkips > 0) {
+      yieldSkips--;
+    } else if (timeoutNs > Contention.WINDOW_NS) {
+      yieldsLeft = MOST_YIELDS + 1;
     }
   }
 

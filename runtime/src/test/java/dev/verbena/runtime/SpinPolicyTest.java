@@ -17,13 +17,12 @@ final class SpinPolicyTest {
   }
 
   @Test
-  void spinsThatPayGoOn() {
+  void eachSpinThatPaysEarnsOneMiss() {
     for (int i = 0; i < 100; i++) {
       spin.begin(Poller.FOREVER);
       assertTrue(spin.again() && spin.paid());
     }
-    assertTrue(spinsInVain());
-    assertTrue(spinsInVain(), "One miss after many hits is forgiven");
+    assertEquals(101, IntStream.range(0, 200).takeWhile(_ -> spinsInVain()).count());
   }
 
   private boolean spinsInVain() {
