@@ -29,7 +29,7 @@ public final class ListenOptions {
     return DEFAULTS;
   }
 
-  /** Sets how many requests may wait to be taken; more are refused. The default is 1024. */
+  /** Sets how many requests may wait to be taken; more are refused. The default is 1,024. */
   public ListenOptions backlog(int requests) {
     OptionChecks.atLeast(1, requests, "backlog");
     return new ListenOptions(requests, handshakeTimeout, peers, servicePrefix);

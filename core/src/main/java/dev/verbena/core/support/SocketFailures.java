@@ -54,6 +54,11 @@ public final class SocketFailures {
         "Raise the limit on open files (ulimit -n); each connection takes one.");
   }
 
+  /** Returns whether one of this library's failures was for want of file descriptors. */
+  public static boolean isForDescriptors(RdmaException failure) {
+    return failure.reason() == Reason.LIMIT_EXCEEDED && failure.remedy().contains("(ulimit -n)");
+  }
+
   /** The listener said that it has no descriptor for the connection. */
   public static RdmaException peerAtDescriptorLimit(InetSocketAddress peer) {
     return new RdmaException(

@@ -76,6 +76,9 @@ final class ShmConnection extends SoftConnection {
           throw Failures.refused(address);
         }
       }
+    } catch (RdmaException e) {
+      // Once the lock is free, the event loop would find the socket closed and name that instead.
+      terminate(e);
     } finally {
       leave();
     }
@@ -97,10 +100,10 @@ final class ShmConnection extends SoftConnection {
       }
       establish(greeting, request.areaFile);
     } catch (RdmaException e) {
-      if (socket != NO_SOCKET && Descriptors.isAtLimit(socket)) {
+      if (socket != NO_SOCKET && SocketFailures.isForDescriptors(e)) {
         Control.own().sendNoDescriptors(socket);
       }
-      throw e;
+      terminate(e);
     } finally {
       Descriptors.close(request.areaFile);
       leave();

@@ -219,13 +219,7 @@ public final class Acceptor extends Pollable {
               + ": "
               + e.getMessage(),
           null);
-      reject(
-          request,
-          e instanceof Violation
-              ? "it takes only SDP"
-              : SocketFailures.isAtDescriptorLimit()
-                  ? "it has run out of file descriptors"
-                  : "it is short of resources");
+      reject(request, e instanceof Violation ? "it takes only SDP" : shortage(e));
       freePlace();
     }
   }
@@ -250,6 +244,12 @@ public final class Acceptor extends Pollable {
       session.sender.keepSilent();
     }
     add(new OverSdp(new SdpStream(session, request.localAddress(), remote)));
+  }
+
+  private static String shortage(Exception e) {
+    return e instanceof RdmaException known && SocketFailures.isForDescriptors(known)
+        ? "it has run out of file descriptors"
+        : "it is short of resources";
   }
 
   private static void reject(ConnectionRequest request, String reason) {
