@@ -13,7 +13,7 @@ class RecordingInteropTest {
   void wiresharkOpensWhatRmitmWrites(@TempDir Path folder) throws Exception {
     Path file = folder.resolve("a.pcap");
     String port = "listening on \\S+:(\\d+) ";
-    try (Program server = Lab.verbenaHere("rcat -s -p 0");
+    try (Program server = Lab.verbenaHere("rcat -s -d -p 0");
         Program relay =
             Lab.verbenaHere(
                 "rmitm -s 127.0.0.1:0 -f "
