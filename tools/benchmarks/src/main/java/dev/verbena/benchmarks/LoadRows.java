@@ -110,16 +110,20 @@ final class LoadRows {
         });
   }
 
-  /** Another figure of a measurement's latest run. */
+  /** Another figure of a measurement's latest run. No run gives it to two rounds. */
   private Measurement also(Measurement first, int index) {
     return new Measurement(
         first.program(),
         first.task() + ", figure " + index,
         seconds -> {
-          if (!latest.containsKey(first.task())) {
+          double[] figures = latest.get(first.task());
+          if (figures == null || Double.isNaN(figures[index])) {
             first.probe().take(seconds);
+            figures = Objects.requireNonNull(latest.get(first.task()));
           }
-          return Figure.of(Objects.requireNonNull(latest.get(first.task()))[index]);
+          double figure = figures[index];
+          figures[index] = Double.NaN;
+          return Figure.of(figure);
         });
   }
 
