@@ -166,7 +166,8 @@ public final class ConnectionOptions {
 
   /**
    * Sets about how long a peer may be unreachable before the connection ends. The default is 30
-   * seconds. Cards round it, and notice only while a request is under way.
+   * seconds. InfiniBand and RoCE cards notice only while a request is under way, and give up
+   * sooner: after eight times the {@link #ackTimeout}.
    */
   public ConnectionOptions peerTimeout(Duration peerTimeout) {
     return with(copy -> copy.peerTimeout = OptionChecks.positive(peerTimeout, "peerTimeout"));
@@ -175,6 +176,50 @@ public final class ConnectionOptions {
   /** Returns how long a peer may be unreachable. */
   public Duration peerTimeout() {
     return values.peerTimeout;
+  }
+
+  /**
+   * Sets how long a packet may go unacknowledged before it is sent again, on InfiniBand and RoCE.
+   * The default is the system property {@code verbena.ackTimeoutMs}, or 64 ms. A card rounds it up
+   * to 4.096 µs times a power of two, and ends the connection after eight tries.
+   */
+  public ConnectionOptions ackTimeout(Duration ackTimeout) {
+    return with(copy -> copy.ackTimeout = OptionChecks.positive(ackTimeout, "ackTimeout"));
+  }
+
+  /** Returns how long a packet may go unacknowledged. */
+  public Duration ackTimeout() {
+    return values.ackTimeout != null ? values.ackTimeout : ProcessDefaults.ackTimeout();
+  }
+
+  /**
+   * Sets the traffic class of what this end sends: the DSCP times 4, plus the ECN bits. The default
+   * is the system property {@code verbena.trafficClass}, or 0, which leaves it to the host.
+   */
+  public ConnectionOptions trafficClass(int trafficClass) {
+    return with(
+        copy -> copy.trafficClass = OptionChecks.between(0, 255, trafficClass, "trafficClass"));
+  }
+
+  /** Returns the traffic class. */
+  public int trafficClass() {
+    return values.trafficClass >= 0 ? values.trafficClass : ProcessDefaults.trafficClass();
+  }
+
+  /**
+   * Sets the service level, from which a card takes the virtual lane or the 802.1Q priority. The
+   * default is the system property {@code verbena.serviceLevel}, or 0, which leaves it to the
+   * route. Software devices leave the priority to the kernel, which takes it from the traffic
+   * class.
+   */
+  public ConnectionOptions serviceLevel(int serviceLevel) {
+    return with(
+        copy -> copy.serviceLevel = OptionChecks.between(0, 15, serviceLevel, "serviceLevel"));
+  }
+
+  /** Returns the service level. */
+  public int serviceLevel() {
+    return values.serviceLevel >= 0 ? values.serviceLevel : ProcessDefaults.serviceLevel();
   }
 
   /** Sets the address to connect from. By default it follows from the peer's. */
@@ -229,6 +274,10 @@ public final class ConnectionOptions {
     int receiverNotReadyRetries = RETRY_FOREVER;
     Duration timeout = Duration.ofSeconds(10);
     Duration peerTimeout = Duration.ofSeconds(30);
+    // These three follow the system properties until they are set.
+    @Nullable Duration ackTimeout;
+    int trafficClass = -1;
+    int serviceLevel = -1;
     @Nullable InetSocketAddress localAddress;
     long servicePrefix = IP_SERVICE_PREFIX;
 

@@ -141,29 +141,24 @@ public final class DatagramOptions {
     return values.hopLimit;
   }
 
-  /** Sets the IP traffic class: the DSCP times 4, plus the ECN bits. The default is 0. */
+  /** As {@link ConnectionOptions#trafficClass(int)}. */
   public DatagramOptions trafficClass(int trafficClass) {
-    return with(
-        copy -> copy.trafficClass = OptionChecks.between(0, 255, trafficClass, "trafficClass"));
+    return with(copy -> copy.queues = copy.queues.trafficClass(trafficClass));
   }
 
   /** Returns the traffic class. */
   public int trafficClass() {
-    return values.trafficClass;
+    return values.queues.trafficClass();
   }
 
-  /**
-   * Sets the service level, from which a card takes the 802.1Q priority. The default is 0. Software
-   * devices leave the priority to the kernel, which takes it from the traffic class.
-   */
+  /** As {@link ConnectionOptions#serviceLevel(int)}. */
   public DatagramOptions serviceLevel(int serviceLevel) {
-    return with(
-        copy -> copy.serviceLevel = OptionChecks.between(0, 15, serviceLevel, "serviceLevel"));
+    return with(copy -> copy.queues = copy.queues.serviceLevel(serviceLevel));
   }
 
   /** Returns the service level. */
   public int serviceLevel() {
-    return values.serviceLevel;
+    return values.queues.serviceLevel();
   }
 
   /**
@@ -184,8 +179,6 @@ public final class DatagramOptions {
     copy.queues = values.queues;
     copy.queueKey = values.queueKey;
     copy.hopLimit = values.hopLimit;
-    copy.trafficClass = values.trafficClass;
-    copy.serviceLevel = values.serviceLevel;
     copy.multicastLoopback = values.multicastLoopback;
     change.accept(copy);
     return new DatagramOptions(copy);
@@ -196,8 +189,6 @@ public final class DatagramOptions {
     ConnectionOptions queues = ConnectionOptions.defaults();
     int queueKey = IP_QUEUE_KEY;
     int hopLimit = 64;
-    int trafficClass;
-    int serviceLevel;
     boolean multicastLoopback = true;
   }
 }

@@ -61,6 +61,10 @@ public final class ConnectionSetup {
     device.checkRange(Limit.PIECES, 1, options.maxPieces(), "maxPieces");
     device.checkRange(Limit.INLINE_SIZE, 0, options.maxInline(), "maxInline");
     device.checkServicePrefix(options.servicePrefix());
+    // A bad system property must fail here, in the caller's thread, and not during the handshake.
+    var _ = options.trafficClass();
+    var _ = options.serviceLevel();
+    var _ = options.ackTimeout();
 
     ConnectionSetup setup = new ConnectionSetup(device, options);
     try {

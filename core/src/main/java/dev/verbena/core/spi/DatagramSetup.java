@@ -16,7 +16,9 @@ public record DatagramSetup(ConnectionSetup queues, InetAddress address, Datagra
             .sendDepth(asked.sendDepth())
             .receiveDepth(asked.receiveDepth())
             .maxPieces(asked.maxPieces())
-            .maxInline(asked.maxInline());
+            .maxInline(asked.maxInline())
+            .trafficClass(asked.trafficClass())
+            .serviceLevel(asked.serviceLevel());
     options = asked.domain().map(options::domain).orElse(options);
     options = asked.sendCompletions().map(options::sendCompletions).orElse(options);
     options = asked.receiveCompletions().map(options::receiveCompletions).orElse(options);
