@@ -37,6 +37,7 @@
     <module>tools/cli</module>
     <module>tools/examples</module>
     <module>tools/benchmarks</module>
+    <module>tools/programs</module>
     <module>testing/stress</module>
     <module>testing/architecture</module>
     <module>testing/interop</module>
