@@ -1,5 +1,7 @@
 package dev.verbena.cli;
 
+import dev.verbena.cli.agent.AgentCommand;
+import dev.verbena.cli.agent.RunCommand;
 import dev.verbena.cli.bench.BenchCommand;
 import dev.verbena.cli.dat.DatCommand;
 import dev.verbena.cli.dat.DtestCommand;
@@ -32,6 +34,8 @@ import picocli.CommandLine.ParameterException;
 @Command(
     subcommands = {
       BenchCommand.class,
+      RunCommand.class,
+      AgentCommand.class,
       DevicesCommand.class,
       DoctorCommand.class,
       StatCommand.class,
