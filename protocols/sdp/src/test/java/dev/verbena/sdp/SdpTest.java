@@ -70,6 +70,23 @@ final class SdpTest {
     }
   }
 
+  @Test
+  void aBindRuleCoversAClientThatBinds() throws Exception {
+    Family family = Family.of(Family.withRules("bind 127.0.0.1 *"));
+    try (ServerSocket listener = family.listen(4);
+        Socket socket = family.sockets().createSocket();
+        SocketChannel channel = family.channels().openSocketChannel()) {
+      for (Socket client : List.of(socket, channel.socket())) {
+        client.bind(ANY_PORT);
+        client.connect(listener.getLocalSocketAddress());
+        client.getOutputStream().write(5);
+        try (Socket server = listener.accept()) {
+          assertEquals(5, server.getInputStream().read());
+        }
+      }
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {0, 16})
   void aLargeWriteIsFetchedByRdmaRead(int header) throws Exception {

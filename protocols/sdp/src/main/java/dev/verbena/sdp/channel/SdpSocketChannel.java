@@ -52,6 +52,7 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
 
   private volatile @Nullable Dialing dialing;
   private volatile @Nullable SdpStream stream;
+  private volatile @Nullable InetSocketAddress askedToBind;
   private volatile boolean outputShut;
   private volatile boolean inputShut;
   private @Nullable Socket socket;
@@ -87,7 +88,7 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
       checkUnused();
       if (remote.isUnresolved()) {
         throw new UnresolvedAddressException();
-      } else if (policy.rules().toConnect(remote) == Route.TCP) {
+      } else if (policy.rules().toConnect(askedToBind, remote) == Route.TCP) {
         useTcp();
         return overTcp(
             () -> timeoutMs == 0 ? tcp.connect(address) : timedConnect(address, timeoutMs));
@@ -243,6 +244,7 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
   public SocketChannel bind(@Nullable SocketAddress local) throws IOException {
     checkUnused();
     tcp.bind(local);
+    askedToBind = local instanceof InetSocketAddress inet ? inet : new InetSocketAddress(0);
     return this;
   }
 

@@ -2,8 +2,10 @@ package dev.verbena.sdp.rules;
 
 /** The protocol that a socket is to use. */
 public enum Route {
+  /** SDP on the wire, or no connection. */
   SDP,
+  /** TCP for the connection's whole life. */
   TCP,
-  /** A server listens on the two at once. A client tries SDP and falls back to TCP. */
+  /** TCP at first. The agent may move the connection to a faster path. */
   BOTH
 }

@@ -1,24 +1,29 @@
 package dev.verbena.sdp.rules;
 
-import java.math.BigInteger;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /**
  * One line of a rules file.
  *
- * @param program matches the names of the programs that it is for
+ * @param program a {@link Glob} for the names of the programs that it is for
  * @param networks where it applies; everywhere if there are none
  */
 record Rule(
-    Route route,
-    boolean listens,
-    Pattern program,
-    List<Network> networks,
-    int lowPort,
-    int highPort) {
+    Route route, Kind kind, String program, List<Network> networks, int lowPort, int highPort) {
+
+  /** Which sockets a rule is for, and which of their addresses it looks at. */
+  enum Kind {
+    /** The JDK's: any socket that binds, a client too, by its local address. */
+    BIND,
+    /** The JDK's: a client that has not bound, by its peer. */
+    CONNECT,
+    /** libsdp's: a listener, by its local address. */
+    SERVER,
+    /** libsdp's: any client, by its peer. */
+    CLIENT
+  }
 
   /** The addresses that share their first bits with one. */
   record Network(InetAddress address, int bits) {
@@ -29,15 +34,24 @@ record Rule(
         // Java binds the wildcard of either family to both.
         return address.isAnyLocalAddress() && other.isAnyLocalAddress();
       }
-      BigInteger difference = new BigInteger(1, mine).xor(new BigInteger(1, theirs));
-      return difference.bitLength() <= Byte.SIZE * mine.length - bits;
+      for (int i = 0, left = bits; left > 0; i++, left -= Byte.SIZE) {
+        if (((mine[i] ^ theirs[i]) & 0xff) >>> Math.max(0, Byte.SIZE - left) != 0) {
+          return false;
+        }
+      }
+      return true;
     }
   }
 
   boolean covers(InetSocketAddress address) {
-    return address.getPort() >= lowPort
-        && address.getPort() <= highPort
-        && (networks.isEmpty()
-            || networks.stream().anyMatch(each -> each.contains(address.getAddress())));
+    if (address.isUnresolved() || address.getPort() < lowPort || address.getPort() > highPort) {
+      return false;
+    }
+    for (Network network : networks) {
+      if (network.contains(address.getAddress())) {
+        return true;
+      }
+    }
+    return networks.isEmpty();
   }
 }

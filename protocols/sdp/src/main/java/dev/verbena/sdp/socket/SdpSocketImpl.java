@@ -34,6 +34,7 @@ public final class SdpSocketImpl extends BareImpl {
   private volatile Socket tcp;
   private volatile @Nullable Dialing dialing;
   private volatile @Nullable SdpStream stream;
+  private volatile @Nullable InetSocketAddress askedToBind;
   private volatile int lingerSeconds = -1;
   private volatile boolean closed;
 
@@ -55,14 +56,16 @@ public final class SdpSocketImpl extends BareImpl {
 
   @Override
   protected void bind(InetAddress host, int port) throws IOException {
-    tcp.bind(new InetSocketAddress(host, port));
+    InetSocketAddress local = new InetSocketAddress(host, port);
+    tcp.bind(local);
+    askedToBind = local;
     localport = tcp.getLocalPort();
   }
 
   @Override
   protected void connect(SocketAddress endpoint, int timeout) throws IOException {
     InetSocketAddress remote = Policy.target(endpoint);
-    if (remote.isUnresolved() || policy.rules().toConnect(remote) == Route.TCP) {
+    if (remote.isUnresolved() || policy.rules().toConnect(askedToBind, remote) == Route.TCP) {
       try {
         tcp.connect(endpoint, timeout);
       } catch (SocketException e) {

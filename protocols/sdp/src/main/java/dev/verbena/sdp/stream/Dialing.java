@@ -33,7 +33,7 @@ public final class Dialing extends Pollable {
       int timeoutMs,
       Fallback tcp) {
     dialer = new Dialer(policy.devices(), buffers.layout(), bound, remote, timeoutMs);
-    boolean both = policy.rules().toConnect(remote) == Route.BOTH;
+    boolean both = policy.rules().toConnect(bound, remote) == Route.BOTH;
     thread = Threads.startVirtual("verbena-sdp-connect", () -> dial(both ? tcp : null));
   }
 
