@@ -61,9 +61,14 @@ final class ChildHost implements Host, AutoCloseable {
     return handlersAtStart;
   }
 
+  boolean isRunning() {
+    Process child = process;
+    return child != null && child.isAlive();
+  }
+
   /** Starts a child unless one is running. */
   ChildHost started() throws Exception {
-    if (process == null || !process.isAlive()) {
+    if (!isRunning()) {
       kill();
       List<String> command =
           new ArrayList<>(

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /**
@@ -52,6 +53,20 @@ final class Footprint {
         .toList();
   }
 
+  boolean has(String what) {
+    return amounts.containsKey(what);
+  }
+
+  /** Returns this footprint, with each kind in {@code extra} raised to that much above a base. */
+  Footprint orAtLeast(Footprint base, Map<String, Long> extra) {
+    Footprint raised = new Footprint();
+    raised.amounts.putAll(amounts);
+    extra.forEach(
+        (what, amount) ->
+            raised.amounts.merge(what, base.amounts.getOrDefault(what, 0L) + amount, Math::max));
+    return raised;
+  }
+
   /** Returns what this has more of than an earlier footprint. */
   Map<String, Long> beyond(Footprint earlier) {
     Map<String, Long> excess = new TreeMap<>();
@@ -63,11 +78,18 @@ final class Footprint {
 
   /** Fails unless the process soon holds no more than it did. Threads take a moment to end. */
   void assertRestored(Duration patience) throws InterruptedException {
+    assertRestored(patience, _ -> true);
+  }
+
+  /** The same, for some kinds of resource alone. */
+  void assertRestored(Duration patience, Predicate<String> kinds) throws InterruptedException {
     long start = System.nanoTime();
-    for (Map<String, Long> leaks = now().beyond(this);
-        !leaks.isEmpty();
-        leaks = now().beyond(this)) {
-      if (System.nanoTime() - start > patience.toNanos()) {
+    while (true) {
+      Map<String, Long> leaks = now().beyond(this);
+      leaks.keySet().removeIf(kinds.negate());
+      if (leaks.isEmpty()) {
+        return;
+      } else if (System.nanoTime() - start > patience.toNanos()) {
         fail("Process " + ProcessHandle.current().pid() + " leaked " + leaks);
       }
       Thread.sleep(2);

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** Holds a far end in the JVM that it is in: the tests' own, or the child. */
 final class LocalHost implements Host {
   private @Nullable End end;
-  private @Nullable Footprint before;
+  private @Nullable LeakCheck leaks;
 
   @Override
   public <T> T execute(Job<T> job) throws Exception {
@@ -27,7 +27,7 @@ final class LocalHost implements Host {
 
   boolean open(EndSpec spec, boolean checkLeaks) throws Exception {
     spec.warmUp();
-    before = checkLeaks ? Footprint.now() : null;
+    leaks = checkLeaks ? LeakCheck.begin() : null;
     end = new End(spec);
     return true;
   }
@@ -37,8 +37,8 @@ final class LocalHost implements Host {
     end = null;
     if (closing != null) {
       closing.close();
-      if (before != null) {
-        before.assertRestored(closing.patience().dividedBy(4));
+      if (leaks != null) {
+        leaks.end(closing.patience().dividedBy(4));
       }
     }
     return true;

@@ -50,8 +50,10 @@ final class Run implements TestTemplateInvocationContext, BeforeEachCallback, Af
       farSpec.warmUp();
     }
 
-    Footprint before = Footprint.now();
-    cleanUp.push(() -> before.assertRestored(patience.dividedBy(4)));
+    Duration timeToFree = patience.dividedBy(4);
+    finishLeakChecksAfterTheSuite(context, timeToFree);
+    LeakCheck leaks = LeakCheck.begin();
+    cleanUp.push(() -> leaks.end(timeToFree));
     End near = new End(nearSpec);
     cleanUp.push(near);
     FarEnd far = new FarEnd(host, patience);
@@ -72,6 +74,23 @@ final class Run implements TestTemplateInvocationContext, BeforeEachCallback, Af
         first.close();
       }
     }
+  }
+
+  private static void finishLeakChecksAfterTheSuite(ExtensionContext context, Duration patience) {
+    ExtensionContext suite = context;
+    while (!DeviceConformance.class.isAssignableFrom(suite.getRequiredTestClass())) {
+      suite = suite.getParent().orElseThrow();
+    }
+    ChildHost child = sharedChild(context);
+    AutoCloseable finish =
+        () -> {
+          try (AutoCloseable _ = () -> LeakCheck.finish(patience)) {
+            if (child.isRunning()) {
+              child.execute(_ -> LeakCheck.finish(patience));
+            }
+          }
+        };
+    suite.getStore(NAMESPACE).computeIfAbsent(LeakCheck.class, _ -> finish);
   }
 
   private static ChildHost sharedChild(ExtensionContext context) {
