@@ -1,15 +1,19 @@
 package dev.verbena.sdp;
 
 import dev.verbena.core.Devices;
+import dev.verbena.core.ListenOptions;
 import dev.verbena.sdp.channel.SdpProvider;
 import dev.verbena.sdp.rules.Rules;
 import dev.verbena.sdp.socket.SdpServerSocketFactory;
 import dev.verbena.sdp.socket.SdpSocketFactory;
 import dev.verbena.sdp.stream.Policy;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.channels.spi.SelectorProvider;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.Objects;
+import java.util.Set;
 import javax.net.ServerSocketFactory;
 import javax.net.SocketFactory;
 
@@ -45,7 +49,18 @@ public final class Sdp {
    * @throws IOException if it cannot be read, or has a bad line, which the message names
    */
   public Sdp withRules(Path file) throws IOException {
-    return new Sdp(new Policy(policy.devices(), Rules.read(file)));
+    return new Sdp(new Policy(policy.devices(), Rules.read(file), policy.allowedClients()));
+  }
+
+  /**
+   * Returns one whose listeners admit clients from these addresses alone, those that rules leave on
+   * TCP too. By default all may connect.
+   *
+   * @throws IllegalArgumentException if there is no address
+   */
+  public Sdp allowedClients(Collection<? extends InetAddress> addresses) {
+    Set<InetAddress> allowed = ListenOptions.defaults().peers(addresses).peers();
+    return new Sdp(new Policy(policy.devices(), policy.rules(), allowed));
   }
 
   /** Returns a factory of sockets. */

@@ -7,6 +7,7 @@ import static java.nio.channels.SelectionKey.OP_ACCEPT;
 import static java.nio.channels.SelectionKey.OP_CONNECT;
 import static java.nio.channels.SelectionKey.OP_READ;
 import static java.nio.channels.SelectionKey.OP_WRITE;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
@@ -17,12 +18,17 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.verbena.harness.Seeds;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.ConnectException;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketAddress;
+import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.StandardSocketOptions;
+import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
+import java.nio.channels.AsynchronousCloseException;
 import java.nio.channels.CancelledKeyException;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.ClosedChannelException;
@@ -37,11 +43,9 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.channels.spi.SelectorProvider;
 import java.util.Set;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -191,11 +195,9 @@ final class ChannelTest {
     Thread.currentThread().interrupt();
     assertEquals(0, selector.select());
     assertTrue(Thread.interrupted());
-    Future<Integer> selecting = aside(selector::select);
-    Thread.sleep(30);
-    assertFalse(selecting.isDone());
+    Blocked<Integer> selecting = Blocked.in(selector::select);
     selector.wakeup();
-    assertEquals(0, result(selecting));
+    assertEquals(0, selecting.result());
     selector.close();
     assertThrows(CancelledKeyException.class, key::interestOps);
     assertThrows(ClosedSelectorException.class, selector::select);
@@ -222,31 +224,60 @@ final class ChannelTest {
 
   @Test
   void anInterruptOrACloseEndsABlockingCall() throws Exception {
-    FutureTask<Integer> reading = new FutureTask<>(() -> client.read(ByteBuffer.allocate(1)));
-    FutureTask<SocketChannel> accepting = new FutureTask<>(listener::accept);
-    Thread reader = Thread.ofPlatform().start(reading);
-    Thread acceptor = Thread.ofVirtual().start(accepting);
-    Thread.sleep(30);
-    reader.interrupt();
-    acceptor.interrupt();
-    assertInstanceOf(
-        ClosedByInterruptException.class,
-        assertThrows(ExecutionException.class, () -> result(reading)).getCause());
-    assertInstanceOf(
-        ClosedByInterruptException.class,
-        assertThrows(ExecutionException.class, () -> result(accepting)).getCause());
+    Blocked<Integer> reading = Blocked.in(() -> client.read(ByteBuffer.allocate(1)));
+    Blocked<SocketChannel> accepting = Blocked.in(Thread.ofVirtual(), listener::accept);
+    reading.thread().interrupt();
+    accepting.thread().interrupt();
+    assertInstanceOf(ClosedByInterruptException.class, reading.failure());
+    assertInstanceOf(ClosedByInterruptException.class, accepting.failure());
     assertFalse(client.isOpen() || listener.isOpen());
     assertThrows(ClosedChannelException.class, () -> client.write(ByteBuffer.allocate(1)));
   }
 
   @Test
   void aCloseFromAnotherThreadIsAsynchronous() throws Exception {
-    Future<Integer> reading = aside(() -> client.read(ByteBuffer.allocate(1)));
-    Thread.sleep(30);
+    Blocked<Integer> reading = Blocked.in(() -> client.read(ByteBuffer.allocate(1)));
+    Blocked<SocketChannel> accepting = Blocked.in(listener::accept);
     client.close();
-    assertInstanceOf(
-        ClosedChannelException.class,
-        assertThrows(ExecutionException.class, () -> result(reading)).getCause());
+    listener.close();
+    assertEquals(AsynchronousCloseException.class, reading.failure().getClass());
+    assertEquals(AsynchronousCloseException.class, accepting.failure().getClass());
+  }
+
+  @Test
+  void aSelectWithAnActionLeavesTheSelectedKeysAloneAndDoesNotNest() throws Exception {
+    SelectionKey key = client.configureBlocking(false).register(selector, OP_WRITE);
+    assertEquals(1, selector.select(_ -> {}));
+    assertEquals(Set.of(), selector.selectedKeys());
+    assertEquals(1, selector.select());
+    assertEquals(
+        1, selector.selectNow(_ -> assertThrows(IllegalStateException.class, selector::selectNow)));
+    assertEquals(Set.of(key), selector.selectedKeys());
+    assertThrows(
+        ClosedSelectorException.class,
+        () -> selector.select(_ -> assertDoesNotThrow(selector::close)));
+  }
+
+  @Test
+  void aChannelsSocketReportsMisuseAsASocketDoes() throws Exception {
+    SocketAddress nowhere = InetSocketAddress.createUnresolved("nowhere", 1);
+    assertThrows(SocketException.class, () -> client.socket().connect(listener.getLocalAddress()));
+    assertThrows(SocketException.class, () -> client.socket().connect(nowhere));
+    assertThrows(SocketException.class, () -> listener.socket().bind(ANY_PORT));
+    try (Socket unused = provider.openSocketChannel().bind(ANY_PORT).socket();
+        ServerSocketChannel unbound = provider.openServerSocketChannel()) {
+      assertThrows(SocketException.class, unbound.socket()::accept);
+      assertThrows(SocketException.class, () -> unused.bind(ANY_PORT));
+      assertThrows(SocketException.class, unused::shutdownOutput);
+      assertThrows(IllegalArgumentException.class, () -> unused.connect(null));
+      assertThrows(UnknownHostException.class, () -> unused.connect(nowhere));
+      assertTrue(unused.isClosed());
+    }
+    InputStream in = client.socket().getInputStream();
+    client.socket().shutdownInput();
+    client.socket().shutdownInput();
+    assertEquals(0, in.available());
+    assertEquals(-1, in.read());
   }
 
   @Test

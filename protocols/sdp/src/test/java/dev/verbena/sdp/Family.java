@@ -4,6 +4,7 @@ import static dev.verbena.harness.Waits.ANY_PORT;
 
 import dev.verbena.core.DeviceOptions;
 import dev.verbena.core.Devices;
+import dev.verbena.harness.Certificates;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.ServerSocket;
@@ -21,24 +22,36 @@ import javax.net.SocketFactory;
 record Family(SocketFactory sockets, ServerSocketFactory servers, SelectorProvider channels) {
   private static final Map<String, Family> MADE = new ConcurrentHashMap<>();
 
+  private static final Map<String, Sdp> SDPS = new ConcurrentHashMap<>();
+
   static Family named(String name) {
     return MADE.computeIfAbsent(
         name,
         _ ->
+            name.equals("tcp")
+                ? new Family(
+                    SocketFactory.getDefault(),
+                    ServerSocketFactory.getDefault(),
+                    SelectorProvider.provider())
+                : of(sdp(name)));
+  }
+
+  static Sdp sdp(String name) {
+    DeviceOptions options = DeviceOptions.defaults();
+    return SDPS.computeIfAbsent(
+        name,
+        _ ->
             switch (name) {
-              case "tcp" ->
-                  new Family(
-                      SocketFactory.getDefault(),
-                      ServerSocketFactory.getDefault(),
-                      SelectorProvider.provider());
-              case "tcp by rule" -> of(withRules(""));
-              case "both" -> of(withRules("use both listen * *:*\nuse both connect * *:*"));
-              default -> of(Sdp.on(Devices.named(name, DeviceOptions.defaults())));
+              case "tcp by rule" -> withRules("");
+              case "both" -> withRules("use both listen * *:*\nuse both connect * *:*");
+              case "iwarp over TLS" ->
+                  Sdp.on(Devices.named("iwarp", options.tls(Certificates.CONTEXT)));
+              default -> Sdp.on(Devices.named(name, options));
             });
   }
 
   static Stream<String> names() {
-    return Stream.of("tcp", "shm", "iwarp", "roce", "tcp by rule", "both");
+    return Stream.of("tcp", "shm", "iwarp", "iwarp over TLS", "roce", "tcp by rule", "both");
   }
 
   static Sdp withRules(String rules) {

@@ -17,8 +17,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.ConnectException;
+import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
@@ -131,6 +133,41 @@ final class SdpTest {
               in.readNBytes(bytes, 0, bytes.length);
             }
           });
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"shm", "iwarp", "roce", "tcp by rule"})
+  void aListenerAdmitsOnlyTheAllowedClients(String name) throws Exception {
+    InetAddress allowed = InetAddress.ofLiteral("127.0.0.2");
+    Sdp sdp = Family.sdp(name);
+    Family guarded = Family.of(sdp.allowedClients(List.of(allowed)));
+    try (ServerSocket socket = guarded.listen(4);
+        ServerSocketChannel channel = guarded.channels().openServerSocketChannel()) {
+      for (ServerSocket listener : List.of(socket, channel.bind(ANY_PORT).socket())) {
+        Future<Socket> accepting = aside(listener::accept);
+        assertThrows(
+            SocketException.class,
+            () -> {
+              try (Socket stranger = guarded.connect(listener)) {
+                stranger.getInputStream().read();
+              }
+            });
+        try (Socket _ =
+                sdp.socketFactory()
+                    .createSocket(listener.getInetAddress(), listener.getLocalPort(), allowed, 0);
+            Socket accepted = result(accepting)) {
+          assertEquals(allowed, accepted.getInetAddress());
+        }
+      }
+    }
+  }
+
+  @Test
+  void aListenerOnIwarpWithTlsTakesNoClientWithout() throws Exception {
+    try (ServerSocket listener = Family.named("iwarp over TLS").listen(4)) {
+      assertThrows(SocketException.class, () -> Family.named("iwarp").connect(listener));
+      assertCarries(Family.named("iwarp over TLS"), listener);
     }
   }
 

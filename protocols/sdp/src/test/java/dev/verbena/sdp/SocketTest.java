@@ -3,7 +3,9 @@ package dev.verbena.sdp;
 import static dev.verbena.harness.Waits.ANY_PORT;
 import static dev.verbena.harness.Waits.aside;
 import static dev.verbena.harness.Waits.result;
+import static dev.verbena.harness.Waits.until;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -63,9 +65,8 @@ final class SocketTest {
   @Test
   void theServerMaySpeakFirstAndAvailableCounts() throws Exception {
     server.getOutputStream().write(new byte[] {1, 2, (byte) 200});
-    while (client.getInputStream().available() < 3) {
-      Thread.sleep(1);
-    }
+    InputStream in = client.getInputStream();
+    until(() -> assertDoesNotThrow(in::available) == 3);
     assertEquals(0, client.getInputStream().read(new byte[1], 0, 0));
     assertEquals(2, client.getInputStream().skip(2));
     assertEquals(200, client.getInputStream().read());
@@ -87,9 +88,21 @@ final class SocketTest {
 
   @Test
   void shuttingTheInputEndsABlockedRead() throws Exception {
-    Future<Integer> reading = aside(client.getInputStream()::read);
+    InputStream in = client.getInputStream();
+    Blocked<Integer> reading = Blocked.in(in::read);
     client.shutdownInput();
-    assertEquals(-1, result(reading));
+    assertEquals(-1, reading.result());
+    assertEquals(0, in.available());
+  }
+
+  @Test
+  void aTimeoutRunsWhileAnotherThreadReads() throws Exception {
+    InputStream in = client.getInputStream();
+    Blocked<Integer> patient = Blocked.in(in::read);
+    client.setSoTimeout(10);
+    assertThrows(SocketTimeoutException.class, in::read);
+    server.getOutputStream().write(7);
+    assertEquals(7, patient.result());
   }
 
   @Test
@@ -107,16 +120,11 @@ final class SocketTest {
   void aCloseFromAnotherThreadEndsEveryWait() throws Exception {
     InputStream in = client.getInputStream();
     OutputStream out = client.getOutputStream();
-    List<Future<?>> waits =
-        List.of(aside(in::read), aside(listener::accept), aside(() -> flood(out)));
-    Thread.sleep(50);
+    List<Blocked<?>> waits =
+        List.of(Blocked.in(in::read), Blocked.in(listener::accept), Blocked.in(() -> flood(out)));
     client.close();
     listener.close();
-    waits.forEach(
-        wait ->
-            assertInstanceOf(
-                SocketException.class,
-                assertThrows(ExecutionException.class, () -> result(wait)).getCause()));
+    waits.forEach(wait -> assertInstanceOf(SocketException.class, wait.failure()));
     assertThrows(SocketException.class, client::getInputStream);
   }
 

@@ -30,16 +30,19 @@ final class ChannelServerSocket extends ServerSocket {
 
   @Override
   public void bind(@Nullable SocketAddress local, int backlog) throws IOException {
-    channel.bind(local, backlog);
+    SocketView.call(() -> channel.bind(local, backlog));
   }
 
   @Override
   public Socket accept() throws IOException {
-    SocketChannel client = channel.accept(options.timeoutMs());
-    if (client == null) {
-      throw new IllegalBlockingModeException();
-    }
-    return client.socket();
+    return SocketView.call(
+        () -> {
+          SocketChannel client = channel.accept(options.timeoutMs());
+          if (client == null) {
+            throw new IllegalBlockingModeException();
+          }
+          return client.socket();
+        });
   }
 
   @Override

@@ -36,16 +36,33 @@ final class ChannelSocket extends Socket {
 
   @Override
   public void connect(SocketAddress remote, int timeoutMs) throws IOException {
-    checkBlocking();
-    if (remote instanceof InetSocketAddress inet && inet.isUnresolved()) {
+    if (remote == null || timeoutMs < 0) {
+      throw new IllegalArgumentException("A connect needs an address, and a timeout of 0 or more");
+    } else if (remote instanceof InetSocketAddress inet && inet.isUnresolved()) {
+      if (isClosed() || isConnected()) {
+        throw new SocketException(isClosed() ? "Socket is closed" : "Already connected");
+      }
+      close();
       throw new UnknownHostException(inet.getHostString());
     }
-    channel.connect(remote, timeoutMs);
+    checkBlocking();
+    SocketView.call(() -> channel.connect(remote, timeoutMs));
+  }
+
+  @Override
+  public void sendUrgentData(int data) throws IOException {
+    channel.sendUrgentData(data);
+  }
+
+  @Override
+  public void setOOBInline(boolean on) throws SocketException {
+    super.setOOBInline(on);
+    channel.setUrgentInline(on);
   }
 
   @Override
   public void bind(@Nullable SocketAddress local) throws IOException {
-    channel.bind(local);
+    SocketView.call(() -> channel.bind(local));
   }
 
   @Override
@@ -106,14 +123,12 @@ final class ChannelSocket extends Socket {
 
   @Override
   public void shutdownInput() throws IOException {
-    checkUsable(isInputShutdown(), "input");
-    channel.shutdownInput();
+    SocketView.call(channel::shutdownInput);
   }
 
   @Override
   public void shutdownOutput() throws IOException {
-    checkUsable(isOutputShutdown(), "output");
-    channel.shutdownOutput();
+    SocketView.call(channel::shutdownOutput);
   }
 
   @Override

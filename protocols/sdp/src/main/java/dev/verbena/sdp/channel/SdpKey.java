@@ -22,6 +22,7 @@ final class SdpKey extends AbstractSelectionKey {
   // The selecting thread's own.
   int emptyPolls;
   volatile int ready;
+  boolean awaitsAction;
 
   private final SdpSelector selector;
   private final SelectableChannel channel;

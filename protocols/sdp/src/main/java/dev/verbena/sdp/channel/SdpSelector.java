@@ -11,9 +11,11 @@ import java.nio.channels.Selector;
 import java.nio.channels.spi.AbstractSelectableChannel;
 import java.nio.channels.spi.AbstractSelector;
 import java.nio.channels.spi.SelectorProvider;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -38,6 +40,9 @@ final class SdpSelector extends AbstractSelector {
   private volatile boolean sleeping;
 
   // Of the selection under way.
+  private final List<SdpKey> forAction = new ArrayList<>();
+  private boolean selecting;
+  private boolean hasAction;
   private int updated;
   private boolean anyReady;
 
@@ -59,20 +64,27 @@ final class SdpSelector extends AbstractSelector {
 
   @Override
   public int selectNow() throws IOException {
-    return choose(0);
+    return choose(null, 0);
   }
 
   @Override
   public int select() throws IOException {
-    return choose(Pollable.FOREVER);
+    return choose(null, Pollable.FOREVER);
   }
 
   @Override
   public int select(long timeoutMs) throws IOException {
-    if (timeoutMs < 0) {
-      throw new IllegalArgumentException("Negative timeout");
-    }
-    return choose(timeoutMs == 0 ? Pollable.FOREVER : TimeUnit.MILLISECONDS.toNanos(timeoutMs));
+    return choose(null, timeoutNs(timeoutMs));
+  }
+
+  @Override
+  public int selectNow(Consumer<SelectionKey> action) throws IOException {
+    return choose(Objects.requireNonNull(action), 0);
+  }
+
+  @Override
+  public int select(Consumer<SelectionKey> action, long timeoutMs) throws IOException {
+    return choose(Objects.requireNonNull(action), timeoutNs(timeoutMs));
   }
 
   @Override
@@ -121,20 +133,53 @@ final class SdpSelector extends AbstractSelector {
     }
   }
 
-  private synchronized int choose(long timeoutNs) throws IOException {
+  private static long timeoutNs(long timeoutMs) {
+    if (timeoutMs < 0) {
+      throw new IllegalArgumentException("Negative timeout");
+    }
+    return timeoutMs == 0 ? Pollable.FOREVER : TimeUnit.MILLISECONDS.toNanos(timeoutMs);
+  }
+
+  /** With an action, the selected-key set is left alone. */
+  private synchronized int choose(@Nullable Consumer<SelectionKey> action, long timeoutNs)
+      throws IOException {
     checkOpen();
+    if (selecting) {
+      throw new IllegalStateException("select in progress");
+    }
     synchronized (publicSelected) {
+      selecting = true;
+      hasAction = action != null;
       updated = 0;
       anyReady = false;
-      forgetCancelled();
-      look(0);
-      if (!anyReady && timeoutNs > 0) {
-        await(timeoutNs);
+      try {
+        forgetCancelled();
+        look(0);
+        if (!anyReady && timeoutNs > 0) {
+          await(timeoutNs);
+        }
+        woken = false;
+        forgetCancelled();
+        return action == null ? updated : perform(action);
+      } finally {
+        selecting = false;
+        while (!forAction.isEmpty()) {
+          forAction.removeLast().awaitsAction = false;
+        }
       }
-      woken = false;
-      forgetCancelled();
-      return updated;
     }
+  }
+
+  private int perform(Consumer<SelectionKey> action) {
+    int performed = 0;
+    for (int i = 0; i < forAction.size(); i++) {
+      if (forAction.get(i).isValid()) {
+        performed++;
+        action.accept(forAction.get(i));
+        checkOpen();
+      }
+    }
+    return performed;
   }
 
   private void await(long timeoutNs) throws IOException {
@@ -184,7 +229,13 @@ final class SdpSelector extends AbstractSelector {
 
   private void found(SdpKey key, int ready) {
     anyReady = true;
-    if (selected.add(key)) {
+    if (hasAction) {
+      key.ready = ready;
+      if (!key.awaitsAction) {
+        key.awaitsAction = true;
+        forAction.add(key);
+      }
+    } else if (selected.add(key)) {
       key.ready = ready;
       updated++;
     } else if ((ready & ~key.ready) != 0) {

@@ -185,10 +185,11 @@ final class SdpServerSocketChannel extends ServerSocketChannel implements Readin
           ? listening.accept(Pollable.timeoutNs(timeoutMs))
           : listening.take();
     } else if (waits) {
-      tcp.socket().setSoTimeout(timeoutMs);
-      return new Acceptor.OverTcp(tcp.socket().accept());
+      return new Acceptor.OverTcp(policy.accept(tcp.socket(), timeoutMs));
     }
     SocketChannel client = tcp.accept();
-    return client == null ? null : new Acceptor.OverTcp(client.socket());
+    return client == null || !policy.admit(client.socket())
+        ? null
+        : new Acceptor.OverTcp(client.socket());
   }
 }

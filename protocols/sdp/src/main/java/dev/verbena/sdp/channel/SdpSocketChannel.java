@@ -10,6 +10,7 @@ import dev.verbena.sdp.stream.Buffers;
 import dev.verbena.sdp.stream.Dialing;
 import dev.verbena.sdp.stream.Policy;
 import dev.verbena.sdp.stream.Pollable;
+import dev.verbena.sdp.stream.ReadLocks;
 import dev.verbena.sdp.stream.SdpStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -194,9 +195,9 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
   }
 
   int read(ByteBuffer target, boolean waits, long timeoutNs) throws IOException {
-    reading.lock();
+    long leftNs = ReadLocks.lock(reading, timeoutNs);
     try {
-      return readAlone(target, waits, timeoutNs);
+      return readAlone(target, waits, leftNs);
     } finally {
       reading.unlock();
     }
@@ -347,13 +348,29 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
     if (connected() != null) {
       return read(ByteBuffer.wrap(bytes, offset, length), true, Pollable.timeoutNs(timeoutMs));
     }
+    if (inputShut) {
+      return -1;
+    }
     tcp.socket().setSoTimeout(timeoutMs);
     return overTcp(() -> tcp.socket().getInputStream().read(bytes, offset, length));
   }
 
   int available() throws IOException {
     SdpStream sdp = connected();
-    return sdp != null ? sdp.available() : tcp.socket().getInputStream().available();
+    return sdp != null
+        ? sdp.available()
+        : inputShut ? 0 : tcp.socket().getInputStream().available();
+  }
+
+  void sendUrgentData(int data) throws IOException {
+    if (connected() != null) {
+      throw new SocketException("Urgent data not supported");
+    }
+    tcp.socket().sendUrgentData(data);
+  }
+
+  void setUrgentInline(boolean inline) throws SocketException {
+    tcp.socket().setOOBInline(inline);
   }
 
   @Override
@@ -415,12 +432,8 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
     return true;
   }
 
-  private interface TcpCall<T> {
-    T run() throws IOException;
-  }
-
   /** A failed connect or an interrupt closes the JDK's channel, and so must close this one. */
-  private <T> T overTcp(TcpCall<T> call) throws IOException {
+  private <T> T overTcp(SocketView.Call<T> call) throws IOException {
     try {
       return call.run();
     } finally {

@@ -39,6 +39,9 @@ final class Header {
   /** The sender is exiting, and has sent all that it took. Its disconnect ends the stream. */
   static final int EXITING = 0x40;
 
+  /** The sender is idle, and asks for empty messages that use up its receives, to free them. */
+  static final int RETURN_CREDITS = 0x20;
+
   private Header() {}
 
   static void write(

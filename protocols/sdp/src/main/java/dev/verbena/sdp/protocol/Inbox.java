@@ -3,36 +3,36 @@ package dev.verbena.sdp.protocol;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Queue;
-import java.util.function.IntConsumer;
 
 /**
  * The data that has arrived and is unread. It stays in its receive buffers, except that the oldest
  * moves to the heap when a writer that is leaving needs the room.
  */
 final class Inbox {
-  private static final int PLACES = Integer.highestOneBit(Layout.BUFFERS) << 1;
-
   /** Twice the largest send ring, since buffers can be half empty. */
   private static final int MOST_OVERFLOW = 2 * Layout.LARGEST_RING + (2 << 20);
 
   private static final int OVERHEAD = 128;
 
-  private final ByteBuffer memory;
   private final Layout layout;
-  private final IntConsumer repost;
-  private final int[] queue = new int[PLACES];
-  private final int[] starts = new int[Layout.BUFFERS];
-  private final int[] ends = new int[Layout.BUFFERS];
+  private final ReceiveBuffers buffers;
+  private final Credits credits;
+  private final int[] queue;
+  private final int[] starts;
+  private final int[] ends;
   private int first;
   private int count;
   private int bytes;
   private final Queue<ByteBuffer> overflow = new ArrayDeque<>(0);
   private int overflowCost;
 
-  Inbox(ByteBuffer memory, Layout layout, IntConsumer repost) {
-    this.memory = memory;
+  Inbox(Layout layout, ReceiveBuffers buffers, Credits credits) {
     this.layout = layout;
-    this.repost = repost;
+    this.buffers = buffers;
+    this.credits = credits;
+    queue = new int[Integer.highestOneBit(layout.mostBuffers()) << 1];
+    starts = new int[layout.mostBuffers()];
+    ends = new int[layout.mostBuffers()];
   }
 
   int bytes() {
@@ -41,17 +41,19 @@ final class Inbox {
 
   /** Keeps a message's data. When buffers run short, small messages share one. */
   void add(int buffer, int start, int length) {
-    int last = queue[(first + count - 1) & (PLACES - 1)];
+    int last = queue[(first + count - 1) & (queue.length - 1)];
     bytes += length;
-    if (count >= Layout.BUFFERS / 2 && ends[last] + length <= layout.buffer(last + 1)) {
-      memory.put(ends[last], memory, start, length);
+    if (count >= (credits.buffers - Credits.FOR_DATA) / 2
+        && ends[last] + length <= layout.buffer(last) + layout.stride()) {
+      buffers.memory(last).put(ends[last], buffers.memory(buffer), start, length);
       ends[last] += length;
-      repost.accept(buffer);
+      buffers.repost(buffer);
     } else {
       starts[buffer] = start;
       ends[buffer] = start + length;
-      queue[(first + count++) & (PLACES - 1)] = buffer;
+      queue[(first + count++) & (queue.length - 1)] = buffer;
     }
+    buffers.arrived(length, count);
   }
 
   /** Moves as much as fits, and returns how much. */
@@ -64,13 +66,16 @@ final class Inbox {
     while (count > 0 && at < target.limit()) {
       int buffer = queue[first];
       int length = Math.min(ends[buffer] - starts[buffer], target.limit() - at);
-      target.put(at, memory, starts[buffer], length);
+      target.put(at, buffers.memory(buffer), starts[buffer], length);
       at += length;
       starts[buffer] += length;
       bytes -= length;
       if (starts[buffer] == ends[buffer]) {
         removeFirst();
       }
+    }
+    if (count == 0) {
+      buffers.drained();
     }
     target.position(at);
     return at - from;
@@ -83,7 +88,8 @@ final class Inbox {
     }
     int buffer = queue[first];
     int length = ends[buffer] - starts[buffer];
-    overflow.add(ByteBuffer.allocate(length).put(0, memory, starts[buffer], length));
+    overflow.add(
+        ByteBuffer.allocate(length).put(0, buffers.memory(buffer), starts[buffer], length));
     overflowCost += length + OVERHEAD;
     removeFirst();
     return true;
@@ -112,8 +118,8 @@ final class Inbox {
 
   private void removeFirst() {
     int buffer = queue[first];
-    first = (first + 1) & (PLACES - 1);
+    first = (first + 1) & (queue.length - 1);
     count--;
-    repost.accept(buffer);
+    buffers.repost(buffer);
   }
 }

@@ -1,112 +1,144 @@
 package dev.verbena.sdp.protocol;
 
-import dev.verbena.runtime.SlotRing;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The data that was written and has not finished leaving: whole messages, in a ring. A message that
- * waits for a credit goes on growing, so small writes fill the ring and not the peer's buffers.
+ * The data that was written and has not finished leaving. It is in a ring whose size follows the
+ * load and the path. When another ring takes over, the old one drains and is then freed.
  */
 final class Outbox {
-  private static final int PLACES = 2 * Layout.DEPTH;
+  /** A direction with less {@link #load} than this between two checks is idle. */
+  static final int IDLE_LOAD = 32 << 10;
 
-  private final ByteBuffer memory;
-  private final int base;
-  private final int size;
-  private final int longest;
-  private final SlotRing slots;
+  private static final int LEAST_LOAD = 1 << 10;
+  private static final int GROWTH = 8;
 
-  /** The sequence number of each posted message, by slot. */
-  private final long[] numbers = new long[PLACES];
+  /** From a signalled send to its completion, which is how long a message stays in the ring. */
+  final RoundTripTimer roundTrip;
 
-  private long posted;
-  private long lastSignalled = -1;
+  private final Layout layout;
+  private final Verbs verbs;
+  private final int peerBufferSize;
+  private final SendRing smallest;
+  private SendRing current;
+  private @Nullable SendRing draining;
+  private boolean refused;
+  private long load;
 
-  Outbox(ByteBuffer memory, Layout layout, int peerBufferSize) {
-    this.memory = memory;
-    base = layout.ring();
-    size = layout.ringSize();
-    longest = Math.min(peerBufferSize, size / 4 + Header.BYTES);
-    slots = new SlotRing(PLACES, size, Layout.LINE);
+  Outbox(ByteBuffer memory, Layout layout, Verbs verbs, int peerBufferSize) {
+    this.layout = layout;
+    this.verbs = verbs;
+    this.peerBufferSize = peerBufferSize;
+    roundTrip = new RoundTripTimer(verbs);
+    smallest = new SendRing(0, memory, layout.ring(), Layout.SMALLEST_RING, 64, peerBufferSize);
+    current = smallest;
+  }
+
+  /** Weighs a message, so that many small ones count as busy too. */
+  static int load(int bytes) {
+    return Math.max(bytes, LEAST_LOAD);
   }
 
   /** Returns how many messages wait to be posted. */
   int waiting() {
-    return (int) (slots.added() - posted);
+    return current.waiting() + (draining == null ? 0 : draining.waiting());
   }
 
-  /** Returns whether a write will take something, even if it must skip to the ring's start. */
   boolean hasRoom() {
-    return slots.size() < PLACES && size - slots.bytesInUse() >= 2L * longest + Layout.LINE;
+    return current.hasRoomAfter(0);
   }
 
-  /** Copies in as much as fits, up to half the ring so that the peer can start on it. */
   int write(ByteBuffer source) {
-    int from = source.position();
-    int end = from + Math.min(source.remaining(), size / 2);
-    int at = from;
-    while (at < end) {
-      int length = Math.min(roomInLast(), end - at);
-      int offset;
-      if (length > 0) {
-        offset = slots.extend(length);
-      } else {
-        length = Math.min(longest - Header.BYTES, end - at);
-        offset = slots.add(Header.BYTES + length);
-        if (offset == SlotRing.FULL) {
-          break;
-        }
-        offset += Header.BYTES;
+    int count = current.write(source);
+    load += load(count);
+    return count;
+  }
+
+  /** Returns the ring that has the next message to post. */
+  SendRing next() {
+    return draining != null && draining.waiting() > 0 ? draining : current;
+  }
+
+  /** Returns the size of the ring that should take over before so much is written, or 0. */
+  int ringWanted(int bytes) {
+    if (draining != null || refused) {
+      return 0;
+    } else if (current.size < layout.ringSize()) {
+      return current.hasRoomAfter(bytes) ? 0 : layout.ringSize();
+    }
+    long forPath = Long.highestOneBit(Math.min(roundTrip.length(), Layout.LARGEST_RING)) << 20;
+    int most = Math.clamp(forPath, layout.ringSize(), layout.largestRing());
+    if (current.size >= most) {
+      return current.size > most ? most : 0;
+    }
+    // A ring of messages that wait for credits is the reader's doing, and more would not help.
+    boolean limits = !current.hasRoomAfter(bytes) && current.waiting() <= current.inFlight();
+    return limits ? Math.min(most, GROWTH * current.size) : 0;
+  }
+
+  /** Returns the number for the block of the next ring. */
+  int spareBlock() {
+    return Layout.FIRST_RING_BLOCK + (current.block == Layout.FIRST_RING_BLOCK ? 1 : 0);
+  }
+
+  /** Takes the ring that was wanted, or null if there is no memory for it. */
+  void allocated(int block, @Nullable ByteBuffer memory) {
+    if (memory == null) {
+      refused = true;
+    } else if (draining != null) {
+      verbs.free(block);
+    } else {
+      int places = 2 * layout.sendDepth();
+      replace(new SendRing(block, memory, 0, memory.capacity(), places, peerBufferSize));
+    }
+  }
+
+  /** Goes back to the smallest ring if little was written since the last call. */
+  void shrinkIfIdle() {
+    if (load < IDLE_LOAD && draining == null && current != smallest && current.waiting() == 0) {
+      replace(smallest);
+    }
+    load = 0;
+    refused = false;
+  }
+
+  boolean isForLongPath() {
+    return current.size > layout.ringSize();
+  }
+
+  boolean isDraining() {
+    return draining != null;
+  }
+
+  boolean isGrown() {
+    return current != smallest || draining != null;
+  }
+
+  /** Returns whether the old ring waits only for the completion of a message after this one. */
+  boolean needsCompletionAfter(long number) {
+    return draining != null && draining.waiting() == 0 && draining.lastNumber() > number;
+  }
+
+  /** Frees the messages up to this number, which the peer has. */
+  void acknowledged(long number) {
+    current.free(number);
+  }
+
+  /** Frees the messages up to this number. The device may read them again until they complete. */
+  void completed(long number) {
+    current.free(number);
+    if (draining != null && draining.waiting() == 0 && draining.lastNumber() <= number) {
+      draining.free(number);
+      if (draining != smallest) {
+        verbs.free(draining.block);
       }
-      memory.put(base + offset, source, at, length);
-      at += length;
+      draining = null;
     }
-    source.position(at);
-    return at - from;
   }
 
-  int nextOffset() {
-    return base + slots.offset(posted);
-  }
-
-  int nextLength() {
-    return slots.length(posted);
-  }
-
-  /** Notes that the next message is posted. Returns whether the ring needs its completion. */
-  boolean posted(long number) {
-    long slot = posted++;
-    numbers[place(slot)] = number;
-    int from =
-        lastSignalled < slots.released() ? slots.offset(slots.released()) : end(lastSignalled);
-    int unsignalledBytes = ((end(slot) - from - 1) & (size - 1)) + 1;
-    if (unsignalledBytes < size / 4) {
-      return false;
-    }
-    lastSignalled = slot;
-    return true;
-  }
-
-  /** Frees the messages up to this number. */
-  void free(long number) {
-    long slot = slots.released();
-    while (slot < posted && numbers[place(slot)] <= number) {
-      slot++;
-    }
-    slots.releaseBefore(slot);
-  }
-
-  private int roomInLast() {
-    return waiting() == 0
-        ? 0
-        : Math.min(longest - slots.length(slots.added() - 1), slots.roomToExtend());
-  }
-
-  private int end(long slot) {
-    return slots.offset(slot) + slots.length(slot);
-  }
-
-  private static int place(long slot) {
-    return (int) slot & (PLACES - 1);
+  private void replace(SendRing ring) {
+    draining = current;
+    current = ring;
   }
 }

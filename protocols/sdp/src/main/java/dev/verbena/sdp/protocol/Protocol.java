@@ -1,15 +1,15 @@
 package dev.verbena.sdp.protocol;
 
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One end of a stream: checks each message that arrives and keeps its data. It is for one thread at
  * a time, which calls {@link Sender#flush} after anything that may let a message leave.
  */
 public final class Protocol {
-  private final ByteBuffer memory;
   private final Layout layout;
-  private final Verbs verbs;
+  private final ReceiveBuffers buffers;
   private final Credits credits;
   private final Inbox inbox;
   private final Sender sender;
@@ -31,18 +31,17 @@ public final class Protocol {
   }
 
   Protocol(ByteBuffer memory, Layout layout, Verbs verbs, Hello peer, long firstNumber) {
-    this.memory = memory;
     this.layout = layout;
-    this.verbs = verbs;
-    credits = new Credits(peer.buffers(), firstNumber);
-    inbox = new Inbox(memory, layout, this::repost);
+    credits = new Credits(peer.buffers(), firstNumber, verbs);
+    buffers = new ReceiveBuffers(memory, layout, verbs, credits);
+    inbox = new Inbox(layout, buffers, credits);
     sender = new Sender(memory, layout, verbs, credits, peer);
   }
 
   /** Posts the receives that {@link Layout#hello} promises. */
   public static void postReceives(Layout layout, Verbs verbs) {
-    for (int buffer = 0; buffer < Layout.BUFFERS; buffer++) {
-      verbs.receive(buffer, layout.buffer(buffer), layout.bufferSize());
+    for (int buffer = 0; buffer < Layout.FIRST_BUFFERS; buffer++) {
+      verbs.receive(buffer, 0, layout.buffer(buffer), layout.bufferSize());
     }
   }
 
@@ -56,8 +55,37 @@ public final class Protocol {
     sender.completed(number);
   }
 
+  /**
+   * Takes a block, or null if there is no memory for it. It answers {@link Verbs#allocate} or
+   * {@link Sender#ringWanted}.
+   */
+  public void allocated(int block, @Nullable ByteBuffer memory) {
+    if (block < Layout.FIRST_RING_BLOCK) {
+      buffers.allocated(block, memory);
+    } else {
+      sender.outbox.allocated(block, memory);
+      // Many of the peer's credit updates are on a long path at once, and each needs a receive.
+      if (sender.outbox.isForLongPath()) {
+        buffers.widen();
+      }
+    }
+  }
+
+  /**
+   * Starts to free the blocks of each direction that has been idle since the last call. Returns
+   * whether any is left, so that another call is needed.
+   */
+  public boolean shrinkIfIdle() {
+    sender.outbox.shrinkIfIdle();
+    if (buffers.shrinkIfIdle(inbox.bytes() == 0 && !sender.outbox.isForLongPath())) {
+      sender.askForCreditsBack();
+    }
+    return buffers.isGrown() || sender.outbox.isGrown();
+  }
+
   /** Takes the completion of a receive. After a violation, only reading is of any use. */
   public void received(int buffer, int length) throws Violation {
+    ByteBuffer memory = buffers.memory(buffer);
     int at = layout.buffer(buffer);
     Violation.unless(length >= Header.BYTES, "a message is shorter than a header");
     Violation.unless(memory.getInt(at + Header.LENGTH) == length, "a message misstates its length");
@@ -67,10 +95,10 @@ public final class Protocol {
     if (id == Header.DATA && length > Header.BYTES) {
       keep(buffer, at + Header.BYTES, length - Header.BYTES);
     } else if (id == Header.SRC_AVAIL) {
-      takeOffer(buffer, at, length);
+      takeOffer(buffer, memory, at, length);
     } else {
-      takeControl(id, at, length);
-      repost(buffer);
+      takeControl(id, memory, at, length);
+      buffers.repost(buffer);
     }
     if (makingRoom) {
       makeRoom();
@@ -167,13 +195,13 @@ public final class Protocol {
     checkStreamMayGoOn();
     Violation.unless(credits.window.posted() > 0, "it spent its last credit on data");
     if (discarding) {
-      repost(buffer);
+      buffers.repost(buffer);
     } else {
       inbox.add(buffer, start, length);
     }
   }
 
-  private void takeOffer(int buffer, int at, int length) throws Violation {
+  private void takeOffer(int buffer, ByteBuffer memory, int at, int length) throws Violation {
     int carried = length - Header.SRC_AVAIL_BYTES;
     Violation.unless(carried > 0, "a SrcAvail carries no data");
     int total = memory.getInt(at + Header.SOURCE_LENGTH);
@@ -186,11 +214,15 @@ public final class Protocol {
     offerAddress = address + carried;
   }
 
-  private void takeControl(int id, int at, int length) throws Violation {
+  private void takeControl(int id, ByteBuffer memory, int at, int length) throws Violation {
     switch (id) {
       case Header.DATA -> {
-        makingRoom |= (memory.get(at + Header.FLAGS) & Header.MAKE_ROOM) != 0;
-        peerMayExit |= (memory.get(at + Header.FLAGS) & Header.EXITING) != 0;
+        int flags = memory.get(at + Header.FLAGS);
+        makingRoom |= (flags & Header.MAKE_ROOM) != 0;
+        peerMayExit |= (flags & Header.EXITING) != 0;
+        if ((flags & Header.RETURN_CREDITS) != 0) {
+          sender.returnCredits();
+        }
       }
       case Header.DIS_CONN -> {
         checkStreamMayGoOn();
@@ -210,10 +242,5 @@ public final class Protocol {
   private void checkStreamMayGoOn() throws Violation {
     Violation.unless(!peerClosed, "it went on after its DisConn");
     Violation.unless(offered == 0 && !sender.owesAnswer(), "it overtook its own SrcAvail");
-  }
-
-  private void repost(int buffer) {
-    credits.window.replenish();
-    verbs.receive(buffer, layout.buffer(buffer), layout.bufferSize());
   }
 }

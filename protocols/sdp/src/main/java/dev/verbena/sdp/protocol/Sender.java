@@ -5,7 +5,7 @@ import java.nio.ByteBuffer;
 
 /** The sending half: decides which message leaves next, as credits and the send queue allow. */
 public final class Sender {
-  private static final int SIGNAL_EVERY = Layout.DEPTH / 4;
+  private static final int SIGNAL_EVERY = 16;
 
   /** In combined mode a SrcAvail carries the start of its data. This much fills a cell. */
   private static final int OFFER_PAYLOAD = Layout.LINE - Header.SRC_AVAIL_BYTES;
@@ -15,7 +15,8 @@ public final class Sender {
   private final Verbs verbs;
   private final Credits credits;
   private final CreditWindow window;
-  private final Outbox outbox;
+  private final int depth;
+  final Outbox outbox;
 
   private long completed;
   private long lastSignalled;
@@ -32,6 +33,10 @@ public final class Sender {
   private boolean owesUpdate;
   private boolean owesSendSm;
   private int owedBytesRead;
+  private boolean owesCreditRequest;
+
+  /** The peer wants the credits up to this number spent, on empty messages if need be. */
+  private long lastToReturn;
 
   // What is left of this end's SrcAvail, and what the peer has not declined of it.
   private int offered;
@@ -43,7 +48,8 @@ public final class Sender {
     this.verbs = verbs;
     this.credits = credits;
     window = credits.window;
-    outbox = new Outbox(memory, layout, peer.bufferSize());
+    outbox = new Outbox(memory, layout, verbs, peer.bufferSize());
+    depth = layout.sendDepth();
     completed = window.sent();
     lastSignalled = completed;
     lastOfStream = completed;
@@ -52,6 +58,19 @@ public final class Sender {
   /** Returns whether {@link #write} will take at least a byte. */
   public boolean hasRoom() {
     return offered == 0 && outbox.hasRoom();
+  }
+
+  /**
+   * Returns the size of a block to {@linkplain Protocol#allocated allocate} as {@link #spareBlock}
+   * before so much is written, or 0. Writing works without it.
+   */
+  public int ringWanted(int bytes) {
+    return outbox.ringWanted(bytes);
+  }
+
+  /** Returns the number for the block that {@link #ringWanted} asks for. */
+  public int spareBlock() {
+    return outbox.spareBlock();
   }
 
   /** Copies some data in, to leave at the next {@link #flush}. Returns how much. */
@@ -71,14 +90,15 @@ public final class Sender {
 
   /** Invites the peer to read the rest of a buffer, which is registered at this address. */
   public void offer(ByteBuffer source, long address, int key) {
-    int at = nextCell();
+    int at = layout.offerCell();
     memory.putInt(at + Header.SOURCE_LENGTH, source.remaining());
     memory.putInt(at + Header.SOURCE_KEY, key);
     memory.putLong(at + Header.SOURCE_ADDRESS, address);
     memory.put(at + Header.SRC_AVAIL_BYTES, source, source.position(), OFFER_PAYLOAD);
     taken = OFFER_PAYLOAD;
     offered = source.remaining() - OFFER_PAYLOAD;
-    lastOfStream = control(Header.SRC_AVAIL, Layout.LINE, false);
+    lastOfStream = credits.stamp(memory, at, Header.SRC_AVAIL, Layout.LINE);
+    post(lastOfStream, 0, at, Layout.LINE, false, false);
   }
 
   /** Returns whether the peer may still read what was offered. */
@@ -136,12 +156,13 @@ public final class Sender {
     }
     boolean batched = false;
     while (outbox.waiting() > 0 && canSend(Credits.FOR_DATA)) {
-      int at = outbox.nextOffset();
-      int length = outbox.nextLength();
-      lastOfStream = credits.stamp(memory, at, Header.DATA, length);
-      boolean signalled = outbox.posted(lastOfStream) || leaving;
+      SendRing ring = outbox.next();
+      int at = ring.nextOffset();
+      int length = ring.nextLength();
+      lastOfStream = credits.stamp(ring.memory, at, Header.DATA, length);
+      boolean signalled = ring.posted(lastOfStream) || leaving;
       batched = outbox.waiting() > 0;
-      post(lastOfStream, at, length, signalled, batched);
+      post(lastOfStream, ring.block, at, length, signalled, batched);
     }
     if (batched) {
       verbs.submit();
@@ -156,11 +177,22 @@ public final class Sender {
     if (leaving) {
       sendLeavingFlags();
     }
+    if (owesCreditRequest || window.sent() < lastToReturn || outbox.isDraining()) {
+      sendToFreeMemory();
+    }
     if ((owesUpdate || credits.isUpdateDue(offered > 0))
         && credits.canUpdate()
         && canSend(Credits.FOR_UPDATE)) {
-      control(Header.DATA, Header.BYTES, false);
+      credits.roundTrip.sent(control(Header.DATA, Header.BYTES, false));
     }
+  }
+
+  void askForCreditsBack() {
+    owesCreditRequest = true;
+  }
+
+  void returnCredits() {
+    lastToReturn = window.sent() + window.available();
   }
 
   /** Says that the program will not wait for the peer's program to read. */
@@ -175,12 +207,13 @@ public final class Sender {
 
   void heardFromPeer() {
     muted = aborted;
-    outbox.free(window.acknowledged());
+    outbox.acknowledged(window.acknowledged());
   }
 
   void completed(long number) {
     completed = number;
-    outbox.free(number);
+    outbox.roundTrip.answered(number);
+    outbox.completed(number);
   }
 
   /** Two DisConns that cross acknowledge neither, so each end says that it has the other's. */
@@ -223,11 +256,25 @@ public final class Sender {
     }
   }
 
+  private void sendToFreeMemory() {
+    if (owesCreditRequest && canSend(Credits.FOR_DATA)) {
+      owesCreditRequest = false;
+      flag(Header.RETURN_CREDITS);
+    }
+    while (window.sent() < lastToReturn && canSend(Credits.FOR_DATA)) {
+      control(Header.DATA, Header.BYTES, false);
+    }
+    outbox.completed(completed);
+    if (outbox.needsCompletionAfter(lastSignalled) && canSend(Credits.FOR_DATA)) {
+      control(Header.DATA, Header.BYTES, true);
+    }
+  }
+
   private long flag(int flag) {
     int at = nextCell();
     long number = credits.stamp(memory, at, Header.DATA, Header.BYTES);
     memory.put(at + Header.FLAGS, (byte) flag);
-    post(number, at, Header.BYTES, true, false);
+    post(number, 0, at, Header.BYTES, true, false);
     return number;
   }
 
@@ -244,7 +291,7 @@ public final class Sender {
   }
 
   private boolean canSend(int needed) {
-    return window.available() >= needed && window.sent() - completed < Layout.DEPTH && !muted;
+    return window.available() >= needed && window.sent() - completed < depth && !muted;
   }
 
   private int nextCell() {
@@ -254,16 +301,17 @@ public final class Sender {
   private long control(int id, int length, boolean signalled) {
     int at = nextCell();
     long number = credits.stamp(memory, at, id, length);
-    post(number, at, length, signalled, false);
+    post(number, 0, at, length, signalled, false);
     return number;
   }
 
-  private void post(long number, int at, int length, boolean wanted, boolean batched) {
+  private void post(long number, int block, int at, int length, boolean wanted, boolean batched) {
     boolean signalled = wanted || number - lastSignalled >= SIGNAL_EVERY;
     if (signalled) {
       lastSignalled = number;
+      outbox.roundTrip.sent(number);
     }
     owesUpdate = false;
-    verbs.send(number, at, length, signalled, batched);
+    verbs.send(number, block, at, length, signalled, batched);
   }
 }

@@ -58,9 +58,8 @@ public final class SdpServerSocketImpl extends BareImpl {
     } else if (listening != null) {
       client.adopt(listening.accept(Pollable.timeoutNs(timeoutMs())));
     } else {
-      tcp.setSoTimeout(timeoutMs());
       try {
-        client.adopt(new Acceptor.OverTcp(tcp.accept()));
+        client.adopt(new Acceptor.OverTcp(policy.accept(tcp, timeoutMs())));
       } catch (SocketException e) {
         throw fromInside(e);
       }

@@ -32,6 +32,10 @@ public final class SdpSocketImpl extends BareImpl {
   private final Policy policy;
   private final Buffers buffers = new Buffers();
   private volatile Socket tcp;
+
+  /** Kept, since a socket whose input is shut gives it out no more. */
+  private volatile InputStream tcpInput = InputStream.nullInputStream();
+
   private volatile @Nullable Dialing dialing;
   private volatile @Nullable SdpStream stream;
   private volatile @Nullable InetSocketAddress askedToBind;
@@ -111,7 +115,7 @@ public final class SdpSocketImpl extends BareImpl {
   @Override
   protected int available() throws IOException {
     SdpStream sdp = stream;
-    return sdp != null ? sdp.available() : tcp.getInputStream().available();
+    return sdp != null ? sdp.available() : tcpInput.available();
   }
 
   @Override
@@ -196,13 +200,8 @@ public final class SdpSocketImpl extends BareImpl {
     SdpStream sdp = stream;
     if (sdp == null) {
       try {
-        return tcp.isInputShutdown() ? -1 : tcp.getInputStream().read(bytes, offset, length);
+        return tcpInput.read(bytes, offset, length);
       } catch (SocketException e) {
-        // Another thread may have shut the input since the check.
-        if (tcp.isInputShutdown() && !tcp.isClosed()) {
-          return -1;
-        }
-
         throw fromInside(e);
       }
     }
@@ -223,8 +222,11 @@ public final class SdpSocketImpl extends BareImpl {
     return length;
   }
 
-  private void connected() {
+  private void connected() throws IOException {
     SdpStream sdp = stream;
+    if (sdp == null) {
+      tcpInput = tcp.getInputStream();
+    }
     address = sdp != null ? sdp.remote().getAddress() : tcp.getInetAddress();
     port = sdp != null ? sdp.remote().getPort() : tcp.getPort();
     localport = sdp != null ? sdp.local().getPort() : tcp.getLocalPort();

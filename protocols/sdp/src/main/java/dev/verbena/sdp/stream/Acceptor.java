@@ -19,6 +19,7 @@ import dev.verbena.sdp.protocol.Hello;
 import dev.verbena.sdp.protocol.Layout;
 import dev.verbena.sdp.protocol.Violation;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -28,6 +29,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
@@ -88,8 +90,10 @@ public final class Acceptor extends Pollable {
   }
 
   /** Listens on each device that fits. */
-  void listen(Devices devices, InetSocketAddress address, boolean besideTcp) {
-    Map<Device, Listener> opened = devices.listen(address, device -> options(device, besideTcp));
+  void listen(
+      Devices devices, InetSocketAddress address, Set<InetAddress> allowed, boolean besideTcp) {
+    Map<Device, Listener> opened =
+        devices.listen(address, device -> options(device, allowed, besideTcp));
     listeners.addAll(opened.values());
     for (Map.Entry<Device, Listener> each : opened.entrySet()) {
       Admission admission = new Admission(each.getKey(), each.getValue());
@@ -151,11 +155,12 @@ public final class Acceptor extends Pollable {
     awaitTcpThread();
   }
 
-  private static ListenOptions options(Device device, boolean besideTcp) {
+  private static ListenOptions options(Device device, Set<InetAddress> allowed, boolean besideTcp) {
     if (besideTcp) {
       Carrier.checkFitsBesideTcp(device);
     }
     ListenOptions options = ListenOptions.defaults().backlog(WAITING_REQUESTS);
+    options = allowed.isEmpty() ? options : options.peers(allowed);
     return Carrier.hasServiceIds(device) ? options.servicePrefix(Hello.SERVICE_PREFIX) : options;
   }
 

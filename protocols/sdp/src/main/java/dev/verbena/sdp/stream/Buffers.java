@@ -6,8 +6,8 @@ import java.net.StandardSocketOptions;
 
 /** The sizes that a program has asked for. They count if they are set before connecting. */
 public final class Buffers {
-  private volatile int receive = 1 << 20;
-  private volatile int send = 1 << 18;
+  private volatile int receive = Layout.AUTOMATIC;
+  private volatile int send = Layout.AUTOMATIC;
 
   /** Takes note of an option that has been set. */
   public void note(SocketOption<?> option, Object value) {

@@ -4,6 +4,7 @@ import dev.verbena.core.Capability;
 import dev.verbena.core.Device;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
+import dev.verbena.sdp.protocol.Layout;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 
@@ -33,6 +34,11 @@ final class Carrier {
           "The iwarp device runs on TCP's own ports",
           "Use SDP alone on this port, or another device.");
     }
+  }
+
+  /** Returns a layout without the deep queues of a long path, if the device cannot have one. */
+  static Layout fit(Device device, Layout layout) {
+    return device.name().equals("shm") ? layout.onOneHost() : layout;
   }
 
   static String text(InetSocketAddress address) {

@@ -2,7 +2,6 @@ package dev.verbena.sdp.stream;
 
 import static java.net.StandardSocketOptions.SO_LINGER;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.MINUTES;
 
 import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.Device;
@@ -11,8 +10,6 @@ import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.support.ListenerMarker;
 import dev.verbena.core.support.SocketFailures;
-import dev.verbena.runtime.EventLoop;
-import dev.verbena.runtime.Log;
 import dev.verbena.runtime.Timer;
 import dev.verbena.runtime.Workers;
 import dev.verbena.sdp.protocol.Hello;
@@ -31,7 +28,6 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Connects a stream. When it cannot, it finds out what kind of listener is there, if any. */
@@ -43,8 +39,6 @@ final class Dialer {
 
   private static final long USUAL_PATIENCE_MS =
       Long.getLong("verbena.sdp.connectMillis", Carrier.LONGEST_PAUSE.toMillis());
-
-  private static final AtomicLong NEXT_WARNING_NS = new AtomicLong();
 
   private final Devices devices;
   private final Layout layout;
@@ -117,13 +111,8 @@ final class Dialer {
         .formatted(Carrier.text(remote));
   }
 
-  /** A paused server may have hundreds of callers, and one line a minute says enough. */
   private void warnOfSilence() {
-    long nowNs = EventLoop.nowNs();
-    long dueNs = NEXT_WARNING_NS.get();
-    if (nowNs >= dueNs && NEXT_WARNING_NS.compareAndSet(dueNs, nowNs + MINUTES.toNanos(1))) {
-      Log.warning(silence(), null);
-    }
+    Warnings.onceAMinute(remote, silence());
   }
 
   private SdpStream attempt(Device device) throws InterruptedException {

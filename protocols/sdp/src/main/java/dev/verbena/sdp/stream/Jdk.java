@@ -16,6 +16,8 @@ import java.util.Objects;
  * the JDK's internals, which the agent opens to this class.
  */
 public final class Jdk {
+  private static final int FRAMES_TO_CONSTRUCTOR = 8;
+
   private static volatile boolean displaced;
 
   private Jdk() {}
@@ -41,10 +43,15 @@ public final class Jdk {
     }
   }
 
-  /** Makes an unconnected socket. */
+  /**
+   * Makes an unconnected socket. It follows the JVM's proxy settings, unless it is for the inside
+   * of a {@code new Socket(Proxy.NO_PROXY)}.
+   */
   public static Socket socket() {
     try {
-      return displaced ? new Socket(clientImpl()) {} : new Socket();
+      return displaced
+          ? new Socket(isForNoProxy() ? platformImpl(false) : clientImpl()) {}
+          : new Socket();
     } catch (SocketException e) {
       throw new UncheckedIOException(e);
     }
@@ -57,6 +64,17 @@ public final class Jdk {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** A socket factory is told nothing, so only its caller shows which constructor has asked. */
+  private static boolean isForNoProxy() {
+    return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+        .walk(frames -> frames.limit(FRAMES_TO_CONSTRUCTOR).anyMatch(Jdk::takesProxy));
+  }
+
+  private static boolean takesProxy(StackWalker.StackFrame frame) {
+    return frame.getDeclaringClass() == Socket.class
+        && frame.getDescriptor().equals("(Ljava/net/Proxy;)V");
   }
 
   private static SocketImpl clientImpl() {

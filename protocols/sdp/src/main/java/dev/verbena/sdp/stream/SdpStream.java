@@ -6,7 +6,6 @@ import static java.nio.channels.SelectionKey.OP_WRITE;
 import dev.verbena.core.RdmaException;
 import dev.verbena.runtime.EventLoop;
 import dev.verbena.runtime.Timer;
-import dev.verbena.sdp.protocol.Layout;
 import dev.verbena.sdp.protocol.Protocol;
 import dev.verbena.sdp.protocol.Sender;
 import java.io.IOException;
@@ -19,7 +18,7 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** A connected stream with TCP's behaviour and the JDK's exceptions. Any thread may call it. */
 public final class SdpStream {
-  private static final int MOST_POLLS_FOR_AVAILABLE = 4 * Layout.BUFFERS;
+  private static final int MOST_POLLS_FOR_AVAILABLE = 160;
 
   private static final long OFFER_PATIENCE_NS = 4_000_000;
 
@@ -76,9 +75,9 @@ public final class SdpStream {
 
   /** Reads at least a byte into a buffer that has room. Returns -1 at the end of the stream. */
   public int read(ByteBuffer target, long timeoutNs) throws IOException {
-    session.reading.lock();
+    long leftNs = ReadLocks.lock(session.reading, timeoutNs);
     try {
-      return readLocked(target, timeoutNs);
+      return readLocked(target, leftNs);
     } finally {
       stopReading();
     }
@@ -88,12 +87,13 @@ public final class SdpStream {
   @SuppressWarnings("ByteBufferBackingArray") // It wraps a whole array.
   public int read(byte[] bytes, int offset, int length, long timeoutNs) throws IOException {
     Objects.checkFromIndexSize(offset, length, bytes.length);
-    session.reading.lock();
+    if (length == 0) {
+      return 0;
+    }
+    long leftNs = ReadLocks.lock(session.reading, timeoutNs);
     try {
       lastTarget = lastTarget.array() == bytes ? lastTarget : ByteBuffer.wrap(bytes);
-      return length == 0
-          ? 0
-          : readLocked(lastTarget.limit(offset + length).position(offset), timeoutNs);
+      return readLocked(lastTarget.limit(offset + length).position(offset), leftNs);
     } finally {
       stopReading();
     }
@@ -144,6 +144,10 @@ public final class SdpStream {
     session.enter();
     try {
       checkWritable();
+      int ringSize = sender.ringWanted(source.remaining());
+      if (ringSize > 0) {
+        changeRing(ringSize);
+      }
       int count = sender.write(source);
       if (!more || source.hasRemaining()) {
         session.flush();
@@ -159,6 +163,18 @@ public final class SdpStream {
     } finally {
       session.leave();
     }
+  }
+
+  /** Leaves the session's lock meanwhile. Its callers let one thread write at a time. */
+  private void changeRing(int size) throws SocketException {
+    int block = sender.spareBlock();
+    session.leave();
+    try {
+      session.allocate(block, size);
+    } finally {
+      session.enter();
+    }
+    checkWritable();
   }
 
   /** Writes all that remains, waiting for room. {@code more} is as in {@link #tryWrite}. */

@@ -6,10 +6,13 @@ import static java.nio.channels.SelectionKey.OP_WRITE;
 import dev.verbena.core.Completion;
 import dev.verbena.core.Operation;
 import dev.verbena.core.RdmaException;
+import dev.verbena.core.Region;
 import dev.verbena.core.support.CompletionSource;
 import dev.verbena.runtime.Backoff;
+import dev.verbena.runtime.EventLoop;
 import dev.verbena.runtime.SharedPoller;
 import dev.verbena.runtime.Timer;
+import dev.verbena.runtime.Workers;
 import dev.verbena.sdp.protocol.Hello;
 import dev.verbena.sdp.protocol.Protocol;
 import dev.verbena.sdp.protocol.Sender;
@@ -25,13 +28,16 @@ import org.jspecify.annotations.Nullable;
  * its completions, and the event loop does when none has come for a while. A device's failure never
  * escapes: it ends the session.
  */
-final class Session extends Pollable {
+final class Session extends Pollable implements Link.Allocator {
   // Events besides OP_READ and OP_WRITE. All of them hold once the connection has ended.
   static final int OFFERED = 1 << 8;
   static final int FETCHED = 1 << 9;
   static final int OFFER_SETTLED = 1 << 10;
   static final int DELIVERED = 1 << 11;
   static final int MAY_EXIT = 1 << 12;
+
+  /** A direction that is idle from one check to the next gives back its added buffers. */
+  private static final long IDLE_CHECK_NS = 2_000_000_000L;
 
   final Link link;
   final Protocol protocol;
@@ -46,6 +52,8 @@ final class Session extends Pollable {
   private final Condition readable = new Condition(OP_READ | OFFERED);
   private final Condition writable = new Condition(OP_WRITE);
   private final Runnable onWork = this::signal;
+
+  private final Timer idleCheck = new Timer(EventLoop.shared(), this::checkIdle);
 
   // Guarded by the lock.
   boolean inputShut;
@@ -66,6 +74,7 @@ final class Session extends Pollable {
     this.link = link;
     protocol = new Protocol(link.memory, link.layout, link, peer);
     sender = protocol.sender();
+    link.allocateWith(this);
     source.add(link.completions, source);
   }
 
@@ -125,6 +134,21 @@ final class Session extends Pollable {
     return poller.await(changed, condition, timeoutNs);
   }
 
+  @Override
+  public void allocateLater(int block, int size) {
+    Workers.shared().execute(() -> allocate(block, size));
+  }
+
+  /** Gives the protocol a block. The caller does not hold the lock. */
+  void allocate(int block, int size) {
+    Region region = link.tryAllocate(size);
+    change(
+        () -> {
+          protocol.allocated(block, region == null ? null : link.adopt(block, region));
+          idleCheck.fireWithin(IDLE_CHECK_NS);
+        });
+  }
+
   /** Takes in what has arrived, unless another thread is doing so. Returns whether it did. */
   boolean pump() {
     return poller.poll();
@@ -168,6 +192,7 @@ final class Session extends Pollable {
       trouble = why;
       link.connection.disconnect();
       poller.close();
+      idleCheck.cancel();
       if (closed) {
         Closer.free(this);
       }
@@ -191,6 +216,15 @@ final class Session extends Pollable {
             ? trouble
             : link.connection.failure().map(RdmaException::getMessage).orElse(null);
     return new SocketException(why == null ? message : message + ": " + why);
+  }
+
+  private void checkIdle() {
+    change(
+        () -> {
+          if (protocol.shrinkIfIdle()) {
+            idleCheck.fireWithin(IDLE_CHECK_NS);
+          }
+        });
   }
 
   /** Input is looked at without the lock: a read checks again, and a signal follows each change. */

@@ -20,6 +20,7 @@ public final class ProtocolTest {
     final ByteBuffer source;
     final ByteBuffer copy;
     final int eagerness;
+    final boolean hasMemory;
     int offeredAt = -1;
     boolean shut;
 
@@ -30,10 +31,17 @@ public final class ProtocolTest {
       random.nextBytes(data);
       source = ByteBuffer.wrap(data);
       copy = ByteBuffer.allocate(data.length);
+      hasMemory = random.nextInt(4) > 0;
       eagerness = 1 + random.nextInt(12);
     }
 
     void step(RandomGenerator random) throws Violation {
+      from.nowNs += random.nextInt(1_000_000);
+      if (random.nextInt(8) == 0) {
+        from.answerAllocation(hasMemory && random.nextInt(8) > 0);
+      } else if (random.nextInt(100) == 0 && from.protocol.shrinkIfIdle()) {
+        from.protocol.sender().flush();
+      }
       switch (random.nextInt(4 + eagerness)) {
         case 0 -> read(random);
         case 1 -> from.complete();
@@ -56,7 +64,7 @@ public final class ProtocolTest {
         offeredAt = source.position();
         sender.offer(source, offeredAt, 0);
       } else if (source.position() < source.capacity()) {
-        sender.write(source);
+        from.write(source, hasMemory && random.nextInt(8) > 0);
       } else {
         sender.shutDown();
         shut = true;
@@ -93,8 +101,8 @@ public final class ProtocolTest {
     Seeds.each(
         2000,
         random -> {
-          Layout small = Layout.of(1 << random.nextInt(18), 1 << random.nextInt(17));
-          Layout other = Layout.of(1 << random.nextInt(18), 1 << random.nextInt(17));
+          Layout small = layout(random);
+          Layout other = layout(random);
           long first = (1L << 32) - random.nextInt(100);
           End one = new End(small, other, first);
           End two = new End(other, small, first);
@@ -105,6 +113,12 @@ public final class ProtocolTest {
           }
           flows.forEach(flow -> assertEquals(flow.source.clear(), flow.copy.flip()));
         });
+  }
+
+  private static Layout layout(RandomGenerator random) {
+    Layout set = Layout.of(1 << random.nextInt(18), 1 << random.nextInt(17));
+    return new Layout(
+        set.payload(), random.nextInt(1, 8), set.ringSize(), set.ringSize() << random.nextInt(3));
   }
 
   @Test
