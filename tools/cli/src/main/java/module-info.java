@@ -6,6 +6,7 @@ open module dev.verbena.cli {
   requires dev.verbena.sdp;
   requires dev.verbena.rds;
   requires dev.verbena.dat;
+  requires com.fasterxml.jackson.core;
   requires info.picocli;
   requires jdk.attach;
   requires jdk.management;

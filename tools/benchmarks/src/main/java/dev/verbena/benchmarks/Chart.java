@@ -1,8 +1,7 @@
 package dev.verbena.benchmarks;
 
-import static dev.verbena.cli.chart.Markup.escape;
-import static dev.verbena.cli.chart.Markup.fill;
-
+import dev.verbena.cli.chart.Svg;
+import dev.verbena.cli.chart.Svg.Text;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 
@@ -15,7 +14,7 @@ final class Chart {
   private static final int LONGEST_BAR = 226;
   private static final int LINE = 18;
 
-  private final StringBuilder body = new StringBuilder();
+  private final Svg svg = new Svg();
   private int columns;
   private int height;
 
@@ -23,10 +22,7 @@ final class Chart {
   void add(Suite suite, List<Row> rows, Results results) {
     int x = 16 + COLUMN * columns++;
     int y = 28;
-    body.append(
-        fill(
-            "<text x=\"%d\" y=\"%d\" font-size=\"17\" font-weight=\"700\">%s</text>%n",
-            x, y, suite));
+    svg.text(x, y, Text.HEADING, suite.toString());
     for (Row row : rows) {
       if (row instanceof Row.Ratio ratio && ratio.target().isPresent()) {
         y = addBars(x, y + LINE + 8, ratio, results);
@@ -36,21 +32,12 @@ final class Chart {
   }
 
   String toSvg() {
-    return fill(
-        """
-        <svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" \
-        font-size="12" fill="#1f2328" role="img" aria-label="verbena beside its peers">
-        <rect width="100%%" height="100%%" fill="#ffffff"/>
-        %s</svg>
-        """,
-        COLUMN * columns, height, body);
+    return svg.render(COLUMN * columns, height, "verbena beside its peers");
   }
 
   private int addBars(int x, int top, Row.Ratio row, Results results) {
-    body.append(
-        fill(
-            "<text x=\"%d\" y=\"%d\" font-weight=\"700\">%s<tspan font-weight=\"400\" fill=\"#59636e\"> (%s is better)</tspan></text>%n",
-            x, top, escape(row.title()), row.unit().moreIsBetter() ? "longer" : "shorter"));
+    String better = row.unit().moreIsBetter() ? "longer" : "shorter";
+    svg.text(x, top, Text.STRONG, row.title() + " (" + better + " is better)");
     ToDoubleFunction<Measurement> median = each -> Results.median(results.values(each));
     double most = row.measurements().stream().mapToDouble(median).max().orElseThrow();
     int y = top;
@@ -58,22 +45,9 @@ final class Chart {
       y += LINE;
       double figure = median.applyAsDouble(each);
       double length = LONGEST_BAR * figure / most;
-      body.append(
-          fill(
-              """
-          <text x="%d" y="%d">%s</text><rect x="%d" y="%d" width="%.1f" height="13" fill="%s"/>\
-          <text x="%.1f" y="%d">%s</text>
-          """,
-              x,
-              y,
-              escape(each.program()),
-              x + NAMES,
-              y - 11,
-              length,
-              each.equals(row.subject()) ? "#6a3fb5" : "#afb8c1",
-              x + NAMES + length + 6,
-              y,
-              row.unit().format(figure)));
+      svg.text(x, y, Text.PLAIN, each.program());
+      svg.bar(x + NAMES, y, length, each.equals(row.subject()));
+      svg.text(x + NAMES + length + 6, y, Text.PLAIN, row.unit().format(figure));
     }
     return y;
   }

@@ -1,9 +1,9 @@
 package dev.verbena.benchmarks;
 
 import dev.verbena.benchmarks.Measurement.Figure;
+import dev.verbena.cli.support.Json;
 import java.io.IOException;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /** {@code verbena bench}, with the options that choose a device. It fails if its data is wrong. */
 record Verbena(String device) {
@@ -23,7 +23,10 @@ record Verbena(String device) {
     return measurement(test + " --latency --size " + size, "mean_us");
   }
 
-  static Figure parse(String json, String key) throws IOException {
+  /** Reads the result from among whatever else the JVM printed. */
+  static Figure parse(String output, String key) throws IOException {
+    Json json =
+        Json.parse(output.lines().filter(line -> line.startsWith("{")).findFirst().orElse(output));
     return new Figure(number(json, key), number(json, "allocated_bytes_per_op"));
   }
 
@@ -41,7 +44,7 @@ record Verbena(String device) {
         });
   }
 
-  private static double number(String json, String key) throws IOException {
-    return NativePair.number(Pattern.compile("\"" + key + "\":([\\d.]+)"), json);
+  private static double number(Json json, String key) throws IOException {
+    return json.get(key, Number.class).doubleValue();
   }
 }

@@ -26,9 +26,7 @@ final class Page {
       <style>
         :root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif }
         body { max-width: 52rem; margin: 2rem auto; padding: 0 1rem }
-        svg { display: block; margin: 2rem 0; fill: currentColor; font-size: 12px }
-        .title { font-size: 15px; font-weight: 600 }
-        .grid { stroke: currentColor; opacity: 0.15 }
+        svg { display: block; margin: 2rem 0; max-width: 100%%; height: auto }
         pre { overflow-x: auto; font-size: 11px }
       </style>
       <h1>verbena bench on %1$s</h1>

@@ -1,8 +1,7 @@
 package dev.verbena.cli.chart;
 
-import static dev.verbena.cli.chart.Markup.escape;
-import static dev.verbena.cli.chart.Markup.fill;
-
+import dev.verbena.cli.chart.Svg.Point;
+import dev.verbena.cli.chart.Svg.Text;
 import dev.verbena.cli.support.Sizes;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -11,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.DoubleUnaryOperator;
 
@@ -21,10 +19,6 @@ public final class SizeChart {
   private static final int RIGHT = 744;
   private static final int TOP = 44;
   private static final int BOTTOM = 324;
-
-  // They differ in their dashes too, for print and for those who see few colours.
-  private static final List<String> COLOURS = List.of("#6a3fb5", "#d9730d", "#0f8b8d", "#666666");
-  private static final List<String> DASHES = List.of("none", "7 3", "2 3", "9 3 2 3");
 
   private final String title;
   private final String unit;
@@ -55,46 +49,36 @@ public final class SizeChart {
     DoubleUnaryOperator y =
         figure -> BOTTOM - (scale.applyAsDouble(figure) - low) / span * (BOTTOM - TOP);
 
-    StringBuilder svg = new StringBuilder();
-    svg.append(
-        fill("<svg viewBox=\"0 0 780 356\" role=\"img\" aria-label=\"%s\">%n", escape(title)));
-    svg.append(fill("<text y=\"20\" class=\"title\">%s, %s</text>%n", escape(title), escape(unit)));
+    Svg svg = new Svg();
+    svg.text(12, 24, Text.HEADING, title + ", " + unit);
     for (double tick : ticks) {
       double at = y.applyAsDouble(tick);
-      svg.append(fill("<path class=\"grid\" d=\"M%d %.1fH%d\"/>", LEFT, at, RIGHT));
-      svg.append(label(LEFT - 8, at + 4, "end", digits(tick)));
+      svg.gridLine(LEFT, RIGHT, at);
+      svg.text(LEFT - 8, at + 4, Text.RIGHT, digits(tick));
     }
     for (long size = 1; size <= largest(); size *= 4) {
-      svg.append(label(x(size), BOTTOM + 20, "middle", Sizes.text(size)));
+      svg.text(x(size), BOTTOM + 20, Text.CENTRED, Sizes.text(size));
     }
     List<String> names = List.copyOf(lines.keySet());
-    lines.forEach((name, points) -> svg.append(line(names.indexOf(name), name, points, y)));
-    return svg.append("</svg>\n").toString();
+    lines.forEach((name, figures) -> draw(svg, names.indexOf(name), name, figures, y));
+    return svg.render(780, 356, title);
   }
 
-  private String line(int index, String name, Map<Long, Double> points, DoubleUnaryOperator y) {
-    String colour = COLOURS.get(index % COLOURS.size());
-    String pen =
-        fill(
-            "fill=\"none\" stroke-width=\"2\" stroke=\"%s\" stroke-dasharray=\"%s\"",
-            colour, DASHES.get(index % DASHES.size()));
-    StringJoiner path = new StringJoiner(" ");
-    StringBuilder dots = new StringBuilder();
-    points.forEach(
+  private void draw(
+      Svg svg, int series, String name, Map<Long, Double> figures, DoubleUnaryOperator y) {
+    List<Point> points = new ArrayList<>();
+    figures.forEach(
         (size, figure) -> {
-          path.add(fill("%.1f,%.1f", x(size), y.applyAsDouble(figure)));
-          dots.append(
-              fill(
-                  "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\" fill=\"%s\"><title>%s</title></circle>%n",
-                  x(size),
-                  y.applyAsDouble(figure),
-                  colour,
-                  escape(name + ", " + Sizes.text(size) + ": " + digits(figure) + " " + unit)));
+          points.add(new Point(x(size), y.applyAsDouble(figure)));
+          svg.dot(
+              series,
+              points.getLast(),
+              name + ", " + Sizes.text(size) + ": " + digits(figure) + " " + unit);
         });
-    int legend = RIGHT - 90 * (lines.size() - index);
-    return fill("<polyline %s points=\"%s\"/>%n<path %s d=\"M%d 16h28\"/>", pen, path, pen, legend)
-        + label(legend + 34, 20, "start", name)
-        + dots;
+    svg.line(series, points);
+    int legend = RIGHT - 90 * (lines.size() - series);
+    svg.line(series, List.of(new Point(legend, 20), new Point(legend + 28, 20)));
+    svg.text(legend + 34, 24, Text.PLAIN, name);
   }
 
   /** Returns round figures that span all of the points. */
@@ -121,11 +105,6 @@ public final class SizeChart {
 
   private double x(long size) {
     return LEFT + Math.log((double) size) / Math.log((double) largest()) * (RIGHT - LEFT);
-  }
-
-  private static String label(double x, double y, String anchor, String text) {
-    return fill(
-        "<text x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\">%s</text>%n", x, y, anchor, escape(text));
   }
 
   private static String digits(double figure) {
