@@ -37,6 +37,12 @@ public interface Completion {
   /** Returns the number of the queue pair that sent the received datagram, or else 0. */
   int sourceQueuePair();
 
+  /**
+   * Returns whether this is a received datagram whose {@link RouteHeader} is filled in. Within an
+   * InfiniBand subnet a C program may send none; its place in the receive is then undefined.
+   */
+  boolean hasRouteHeader();
+
   /** Returns whether the received message carried immediate data. */
   boolean hasImmediate();
 
@@ -48,6 +54,9 @@ public interface Completion {
 
   /** Returns the key that was invalidated, or 0. */
   int invalidatedKey();
+
+  /** Returns the card maker's own code for a failure, or 0. Software devices have none. */
+  int vendorError();
 
   /** Returns the failure, naming the operation, the peer, the cause and the remedy. */
   Optional<RdmaException> failure();

@@ -43,6 +43,27 @@ public interface Connection extends QueuePair {
   CompletableFuture<Connection> connectAsync(InetSocketAddress address);
 
   /**
+   * Returns what a peer needs to {@linkplain #connect(QueuePairAddress) connect without IP}. On
+   * RoCE, {@link ConnectionOptions#localAddress} picks among the card's GIDs.
+   *
+   * @throws RdmaException unless the device is an InfiniBand or a RoCE card
+   */
+  QueuePairAddress queuePairAddress();
+
+  /**
+   * Connects a new connection with no connection manager, and so with no IP address or listener.
+   * Both ends exchange their {@link #queuePairAddress} in a way of their own, and both call this.
+   * It sends nothing and returns at once, so tell the peer when it may start to send.
+   *
+   * <p>Nothing is negotiated: give both ends the same {@link ConnectionOptions#readsInFlight}. No
+   * private data travels, and an end learns of the other's close only when a request fails. {@link
+   * #localAddress} and {@link #remoteAddress} hold the GIDs, with port 0.
+   *
+   * @throws RdmaException unless the device is an InfiniBand or a RoCE card with a path to the peer
+   */
+  void connect(QueuePairAddress peer);
+
+  /**
    * Accepts a request with this new connection, waiting at most its options' timeout.
    *
    * @throws RdmaException if the peer has gone

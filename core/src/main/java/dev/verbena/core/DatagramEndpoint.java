@@ -39,7 +39,8 @@ public interface DatagramEndpoint extends QueuePair {
 
   /**
    * Names the sender of a datagram, taking its queue key to be this endpoint's. It allocates, so
-   * keep the result for later answers.
+   * keep the result for later answers. On InfiniBand its address is the GID, or {@code ::} if the
+   * datagram had no route header.
    *
    * @param received the completion of one of this endpoint's receives
    * @param memory holds that receive's {@link RouteHeader}, at {@code offset}

@@ -70,6 +70,14 @@ public interface Device extends AutoCloseable {
    */
   CompletionQueue newCompletionQueue(int capacity);
 
+  /**
+   * Makes a completion queue whose wake-ups come through one of a card's interrupt vectors, and so
+   * on the processor that serves it. Other queues take the vectors in turn.
+   *
+   * @param vector from 0 to one less than {@link Limit#COMPLETION_VECTORS}
+   */
+  CompletionQueue newCompletionQueue(int capacity, int vector);
+
   /** Subscribes to the device's events from now on, keeping at most {@code capacity} unread. */
   EventQueue newEventQueue(int capacity);
 

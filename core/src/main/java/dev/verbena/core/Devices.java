@@ -34,6 +34,10 @@ public final class Devices implements AutoCloseable {
   private static final Set<Reason> NOT_THIS_WAY =
       EnumSet.of(Reason.REFUSED, Reason.UNREACHABLE, Reason.PERMISSION_DENIED, Reason.TIMED_OUT);
 
+  /** The only failures on a card that another device would meet too. */
+  private static final Set<Reason> NOT_THE_CARD =
+      EnumSet.of(Reason.REJECTED, Reason.ADDRESS_IN_USE, Reason.CLOSED);
+
   private final Function<InetAddress, List<String>> names;
   private final DeviceOptions options;
   private final Map<String, Device> lent = new LinkedHashMap<>();
@@ -59,14 +63,19 @@ public final class Devices implements AutoCloseable {
         options.tls().isPresent() ? Providers::namesWithTls : Providers::namesFor, options);
   }
 
-  /** Uses only the device that {@link Device#open} gives for a name. */
+  /**
+   * Uses only the device that {@link Device#open} gives for a name. With {@code ibverbs}, a server
+   * on the wildcard uses every card.
+   */
   public static Devices named(String name, DeviceOptions options) {
-    return new Devices(_ -> List.of(name), options);
+    return new Devices(
+        host -> options.address().isPresent() ? List.of(name) : Providers.namesFor(name, host),
+        options);
   }
 
   /** Uses only a device that is open already, and leaves closing it to the caller. */
   public static Devices of(Device device) {
-    Devices devices = named(device.name(), DeviceOptions.defaults());
+    Devices devices = new Devices(_ -> List.of(device.name()), DeviceOptions.defaults());
     devices.lent.put(device.name(), device);
     return devices;
   }
@@ -104,7 +113,8 @@ public final class Devices implements AutoCloseable {
 
   /**
    * Makes the attempt on each device that may reach the address, best first, until one finds a
-   * listener. A rejection by the peer's program is final.
+   * listener. A card is passed over whatever its failure. A rejection by the peer's program is
+   * final.
    *
    * @throws RdmaException the last device's failure, with the earlier ones suppressed
    */
@@ -116,7 +126,7 @@ public final class Devices implements AutoCloseable {
         return attempt.connect(open(name, host));
       } catch (RdmaException e) {
         failure = after(failure, e);
-        if (!UNFIT.contains(e.reason()) && !NOT_THIS_WAY.contains(e.reason())) {
+        if (!isUnfit(name, e) && !NOT_THIS_WAY.contains(e.reason())) {
           break;
         }
       }
@@ -127,11 +137,18 @@ public final class Devices implements AutoCloseable {
   /** Returns the best device for peers not yet known, such as to allocate memory on. */
   public Device best() {
     InetAddress anywhere = new InetSocketAddress(0).getAddress();
-    List<String> fitting = names.apply(anywhere);
-    if (fitting.isEmpty()) {
-      throw Providers.noneServes(anywhere);
+    RdmaException failure = null;
+    for (String name : names.apply(anywhere)) {
+      try {
+        return open(name, anywhere);
+      } catch (RdmaException e) {
+        failure = after(failure, e);
+        if (!isUnfit(name, e)) {
+          break;
+        }
+      }
     }
-    return open(fitting.getFirst(), anywhere);
+    throw failure != null ? failure : Providers.noneServes(anywhere);
   }
 
   @Override
@@ -161,8 +178,8 @@ public final class Devices implements AutoCloseable {
         // Cards share one space of ports with each other, and an iWARP card shares TCP's.
         boolean heldByOurCard =
             e.reason() == Reason.ADDRESS_IN_USE
-                && listeners.keySet().stream().anyMatch(device -> device.name().contains(":"));
-        if (!UNFIT.contains(e.reason()) && !heldByOurCard) {
+                && listeners.keySet().stream().anyMatch(device -> isCard(device.name()));
+        if (!isUnfit(name, e) && !heldByOurCard) {
           throw e;
         }
         failure = after(failure, e);
@@ -190,6 +207,16 @@ public final class Devices implements AutoCloseable {
     }
     device.close();
     return known;
+  }
+
+  private static boolean isUnfit(String name, RdmaException failure) {
+    return isCard(name)
+        ? !NOT_THE_CARD.contains(failure.reason())
+        : UNFIT.contains(failure.reason());
+  }
+
+  private static boolean isCard(String name) {
+    return name.contains(":");
   }
 
   private static InetAddress host(InetSocketAddress address, Reason reason) {

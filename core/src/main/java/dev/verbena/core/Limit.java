@@ -27,5 +27,7 @@ public enum Limit {
   /** Bytes of private data in an acceptance. */
   ACCEPT_PRIVATE_DATA,
   /** Bytes of private data in a rejection. */
-  REJECT_PRIVATE_DATA
+  REJECT_PRIVATE_DATA,
+  /** Interrupt vectors that completion queues can be spread over. Software devices have one. */
+  COMPLETION_VECTORS
 }

@@ -46,6 +46,7 @@ public final class RdmaException extends RuntimeException {
   private final String remedy;
   private final @Nullable Status status;
   private final byte[] privateData;
+  private final int vendorError;
 
   /**
    * Describes a failure.
@@ -54,22 +55,37 @@ public final class RdmaException extends RuntimeException {
    * @param remedy what to do about it, in whole sentences
    */
   public RdmaException(Reason reason, String problem, String remedy) {
-    this(reason, problem, remedy, null, new byte[0]);
+    this(reason, problem, remedy, null, new byte[0], 0);
   }
 
   private RdmaException(
-      Reason reason, String problem, String remedy, @Nullable Status status, byte[] privateData) {
+      Reason reason,
+      String problem,
+      String remedy,
+      @Nullable Status status,
+      byte[] privateData,
+      int vendorError) {
     super(problem + ". " + remedy);
     this.reason = reason;
     this.problem = problem;
     this.remedy = remedy;
     this.status = status;
     this.privateData = privateData;
+    this.vendorError = vendorError;
   }
 
   /** Describes a request that failed with the given status. */
   public static RdmaException requestFailed(Status status, String problem, String remedy) {
-    return new RdmaException(Reason.REQUEST_FAILED, problem, remedy, status, new byte[0]);
+    return requestFailed(status, 0, problem, remedy);
+  }
+
+  /** Describes a request that failed with the given status and the card maker's code, or 0. */
+  public static RdmaException requestFailed(
+      Status status, int vendorError, String problem, String remedy) {
+    String code =
+        vendorError == 0 ? "" : " (vendor error 0x" + Integer.toHexString(vendorError) + ")";
+    return new RdmaException(
+        Reason.REQUEST_FAILED, problem + code, remedy, status, new byte[0], vendorError);
   }
 
   /** Describes a connection request that the peer's program rejected. */
@@ -79,7 +95,8 @@ public final class RdmaException extends RuntimeException {
         "The program at " + peer + " rejected the connection",
         "Its reason, if it gave one, is in the rejection's private data.",
         null,
-        privateData.clone());
+        privateData.clone(),
+        0);
   }
 
   /** Returns the kind of failure. */
@@ -100,6 +117,11 @@ public final class RdmaException extends RuntimeException {
   /** Returns the failed request's status, when the reason is {@link Reason#REQUEST_FAILED}. */
   public Optional<Status> status() {
     return Optional.ofNullable(status);
+  }
+
+  /** Returns the card maker's own code for a failed request, or 0. Its support asks for it. */
+  public int vendorError() {
+    return vendorError;
   }
 
   /** Returns what the peer sent with its rejection, else nothing. Cards may pad it with zeros. */

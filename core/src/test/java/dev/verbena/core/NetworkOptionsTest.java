@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.time.Duration;
+import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -41,5 +42,15 @@ class NetworkOptionsTest {
               .getMessage();
       assertTrue(message.contains("verbena.trafficClass") && message.contains("255"), message);
     }
+  }
+
+  @Test
+  void aQueuePairAddressHasTheDocumentedBytesAndRefusesOthers() {
+    var address = new QueuePairAddress(new Gid(0xfe80L << 48, 9), 0xa001, 4096, 0x11, 0xabcdef);
+    String hex = "fe800000000000000000000000000009" + "a001" + "1000" + "00000011" + "00abcdef";
+    assertEquals(hex, HexFormat.of().formatHex(address.toBytes()));
+    assertEquals(address, QueuePairAddress.from(HexFormat.of().parseHex(hex)));
+    assertThrows(IllegalArgumentException.class, () -> QueuePairAddress.from(new byte[27]));
+    assertThrows(IllegalArgumentException.class, () -> QueuePairAddress.from(new byte[28]));
   }
 }

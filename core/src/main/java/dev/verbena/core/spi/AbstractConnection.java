@@ -6,6 +6,7 @@ import dev.verbena.core.Connection;
 import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.ConnectionRequest;
 import dev.verbena.core.Limit;
+import dev.verbena.core.QueuePairAddress;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.Region;
@@ -45,6 +46,23 @@ public abstract class AbstractConnection extends AbstractQueuePair implements Co
 
   /** Starts to connect, without blocking. It may throw {@link RdmaException} for a failure. */
   protected abstract void startConnect(InetSocketAddress address);
+
+  /** A device that can connect without a connection manager overrides this. */
+  protected QueuePairAddress ownAddress() {
+    throw needsManager();
+  }
+
+  /** Such a device overrides this too. It calls {@link #established}, or throws. */
+  protected void connectTo(QueuePairAddress peer) {
+    throw needsManager();
+  }
+
+  protected final RdmaException needsManager() {
+    return new RdmaException(
+        Reason.UNSUPPORTED,
+        "The " + setup.device() + " device connects only to an IP address and a port",
+        "Queue pair addresses need ibverbs, on an InfiniBand or a RoCE card. Listen and connect instead.");
+  }
 
   /** Starts to accept one of this device's requests, which it now owns even if it throws. */
   protected abstract void startAccept(AbstractConnectionRequest request);
@@ -91,6 +109,33 @@ public abstract class AbstractConnection extends AbstractQueuePair implements Co
   public final CompletableFuture<Connection> connectAsync(InetSocketAddress address) {
     beginConnect(address);
     return stages.whenEstablished();
+  }
+
+  @Override
+  public final QueuePairAddress queuePairAddress() {
+    return whileOpen(this::ownAddress);
+  }
+
+  @Override
+  public final void connect(QueuePairAddress peer) {
+    if (options().privateData().length != 0) {
+      throw new IllegalArgumentException(
+          "Private data needs a connection manager: exchange it together with the addresses");
+    }
+    whileOpen(
+        () -> {
+          // A device that cannot must leave the connection new.
+          var _ = ownAddress();
+          stages.connecting(new InetSocketAddress(peer.gid().address(), 0), () -> {});
+          canSend = true;
+          try {
+            connectTo(peer);
+          } catch (RdmaException e) {
+            end(e);
+            throw e;
+          }
+          return this;
+        });
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.verbena.core.DatagramEndpoint;
 import dev.verbena.core.DatagramOptions;
 import dev.verbena.core.DatagramWork;
 import dev.verbena.core.Destination;
+import dev.verbena.core.Gid;
 import dev.verbena.core.Membership;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
@@ -51,6 +52,11 @@ public abstract class AbstractDatagramEndpoint extends AbstractQueuePair
   /** Finds the way back to the sender of the datagram that has this route header. */
   protected Path pathBack(MemorySegment header) {
     return pathTo(RouteHeader.source(header, 0).address());
+  }
+
+  /** As the other {@code pathBack}, on InfiniBand, where a datagram need not have a header. */
+  protected Path pathBack(int lid, int serviceLevel, @Nullable Gid gid) {
+    throw new AssertionError(place() + " reported a LID, and cannot send to one");
   }
 
   /** Asks a host for a service, waiting at most the options' timeout. */
@@ -101,11 +107,18 @@ public abstract class AbstractDatagramEndpoint extends AbstractQueuePair
       throw new IllegalArgumentException(
           "The completion is not of a datagram that this endpoint received");
     }
-    MemorySegment header = memory.asSlice(offset, RouteHeader.BYTES);
-    InetAddress host = RouteHeader.source(header, 0).address();
-    checkHost(host);
     checkQueuePair(queuePair);
-    Path path = pathBack(header);
+    MemorySegment header = memory.asSlice(offset, RouteHeader.BYTES);
+    Gid gid = received.hasRouteHeader() ? RouteHeader.source(header, 0) : new Gid(0, 0);
+    InetAddress host = gid.address();
+    Path path;
+    if (received instanceof CompletionBatch own && own.sourceLid() != 0) {
+      checkOpen();
+      path = pathBack(own.sourceLid(), own.serviceLevel(), own.hasRouteHeader() ? gid : null);
+    } else {
+      checkHost(host);
+      path = pathBack(header);
+    }
     return adopt(path, () -> new Target(this, path, host, queuePair, options().queueKey()));
   }
 

@@ -42,6 +42,11 @@ public abstract class AbstractDevice extends Resource implements Device {
 
   protected abstract AbstractCompletionQueue createCompletionQueue(int capacity);
 
+  /** A device that has several completion vectors overrides this. */
+  protected AbstractCompletionQueue createCompletionQueue(int capacity, int vector) {
+    return createCompletionQueue(capacity);
+  }
+
   protected abstract AbstractConnection createConnection(ConnectionSetup setup);
 
   /** A device that has {@link Capability#DATAGRAMS} overrides this. */
@@ -58,6 +63,11 @@ public abstract class AbstractDevice extends Resource implements Device {
   /** Returns the part of a total that belongs to no queue pair. */
   protected long ownCount(Counter counter) {
     return 0;
+  }
+
+  /** Returns whether a listener takes the TCP port of the same number, as iWARP's do. */
+  public boolean holdsTcpPorts() {
+    return name.equals("iwarp");
   }
 
   /** Tells subscribers of an event that concerns the whole device. Any thread may call it. */
@@ -85,6 +95,16 @@ public abstract class AbstractDevice extends Resource implements Device {
   public final AbstractCompletionQueue newCompletionQueue(int capacity) {
     checkRange(Limit.COMPLETION_QUEUE_CAPACITY, 1, capacity, "A completion queue's capacity");
     return make(() -> createCompletionQueue(capacity));
+  }
+
+  @Override
+  public final AbstractCompletionQueue newCompletionQueue(int capacity, int vector) {
+    checkRange(Limit.COMPLETION_QUEUE_CAPACITY, 1, capacity, "A completion queue's capacity");
+    if (vector < 0) {
+      throw new IllegalArgumentException("A completion vector must be at least 0, not " + vector);
+    }
+    checkRange(Limit.COMPLETION_VECTORS, 1, vector + 1L, "The number of vectors that this needs");
+    return make(() -> createCompletionQueue(capacity, vector));
   }
 
   @Override

@@ -83,7 +83,7 @@ public abstract class AbstractDomain extends Resource implements Domain {
     if (flags.contains(Access.REMOTE_ATOMIC)) {
       device.require(Capability.ATOMICS);
     }
-    if (flags.contains(Access.ZERO_BASED)) {
+    if (AbstractRegion.hasLowAddress(flags)) {
       device.require(Capability.ZERO_BASED_ADDRESSING);
     }
     return flags;

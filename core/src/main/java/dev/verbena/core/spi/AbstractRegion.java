@@ -23,6 +23,16 @@ public abstract class AbstractRegion extends Resource implements Region {
     this.readOnly = memory.isReadOnly();
   }
 
+  /** Returns whether peers know such memory by an offset, and not by its address. */
+  public static boolean hasLowAddress(Set<Access> access) {
+    return access.contains(Access.ZERO_BASED) || access.contains(Access.PAGE_BASED);
+  }
+
+  /** Returns the address by which peers know the first byte. */
+  protected long remoteAddress() {
+    return hasLowAddress(access) ? 0 : memory.address();
+  }
+
   /** Returns the key that peers use. */
   public abstract int remoteKey();
 
@@ -48,8 +58,7 @@ public abstract class AbstractRegion extends Resource implements Region {
 
   @Override
   public final RemoteRegion remote() {
-    long address = access.contains(Access.ZERO_BASED) ? 0 : memory.address();
-    return new RemoteRegion(address, remoteKey(), size);
+    return new RemoteRegion(remoteAddress(), remoteKey(), size);
   }
 
   @Override

@@ -9,18 +9,18 @@ import java.util.Map;
  * Shares out a completion queue's capacity among work queues, so that it cannot overflow. A shared
  * receive queue counts once, however many connections bring it. Needs the setup lock.
  */
-final class CapacityClaims {
+public final class CapacityClaims {
   private record Claim(int depth, int users) {}
 
   private final int capacity;
   private final Map<Object, Claim> claims = new HashMap<>();
   private long claimed;
 
-  CapacityClaims(int capacity) {
+  public CapacityClaims(int capacity) {
     this.capacity = capacity;
   }
 
-  void take(Object workQueue, int depth) {
+  public void take(Object workQueue, int depth) {
     Claim claim = claims.get(workQueue);
     if (claim == null) {
       if (claimed + depth > capacity) {
@@ -35,12 +35,21 @@ final class CapacityClaims {
     claims.put(workQueue, new Claim(depth, claim == null ? 1 : claim.users + 1));
   }
 
-  void giveBack(Object workQueue) {
+  public void giveBack(Object workQueue) {
     Claim claim = claims.remove(workQueue);
     if (claim != null && claim.users > 1) {
       claims.put(workQueue, new Claim(claim.depth, claim.users - 1));
     } else if (claim != null) {
       claimed -= claim.depth;
     }
+  }
+
+  /** Returns how much of the capacity no queue has claimed. */
+  public long room() {
+    return capacity - claimed;
+  }
+
+  public boolean isClaimedBy(Object workQueue) {
+    return claims.containsKey(workQueue);
   }
 }

@@ -23,6 +23,13 @@ public final class CompletionBatch implements Completion {
   private static final Operation[] OPERATIONS = Operation.values();
   private static final Status[] STATUSES = Status.values();
 
+  // A datagram's length word, from the top: a set bit, the source queue pair (24 bits), two
+  // unused, NO_ROUTE_HEADER, the service level (4), the source's LID (16) and the length (16).
+  private static final int QUEUE_PAIR_SHIFT = 39;
+  private static final long NO_ROUTE_HEADER = 1L << 36;
+  private static final int SERVICE_LEVEL_SHIFT = 32;
+  private static final int LID_SHIFT = 16;
+
   private AbstractQueuePair[] owners = new AbstractQueuePair[FIRST_LENGTH];
   // For each completion: its id, its length, and a word of operation, status, flags and tag.
   private long[] words = new long[3 * FIRST_LENGTH];
@@ -32,7 +39,14 @@ public final class CompletionBatch implements Completion {
 
   /** Returns the {@code length} to add for a received datagram, which also tells its source. */
   public static long datagramLength(int length, int sourceQueuePair) {
-    return (long) sourceQueuePair << 32 | length;
+    return Long.MIN_VALUE | (long) sourceQueuePair << QUEUE_PAIR_SHIFT | length;
+  }
+
+  /** Returns what to add to a {@link #datagramLength} on InfiniBand, whose answers need it. */
+  public static long localRoute(int sourceLid, int serviceLevel, boolean hasRouteHeader) {
+    return (hasRouteHeader ? 0 : NO_ROUTE_HEADER)
+        | (long) (serviceLevel & 0xf) << SERVICE_LEVEL_SHIFT
+        | (long) (sourceLid & 0xffff) << LID_SHIFT;
   }
 
   /** Returns how many more fit. */
@@ -70,6 +84,11 @@ public final class CompletionBatch implements Completion {
       words[3 * index + 1] = 0;
       words[3 * index + 2] = (long) status.ordinal() << 8 | operation.ordinal();
     }
+  }
+
+  /** Gives the failure that was added last the card maker's code. */
+  public void addVendorError(int code) {
+    words[3 * size - 1] |= (long) code << 32;
   }
 
   boolean isEmpty() {
@@ -147,12 +166,28 @@ public final class CompletionBatch implements Completion {
 
   @Override
   public long length() {
-    return words[3 * current + 1] & 0xffff_ffffL;
+    long word = words[3 * current + 1];
+    return word < 0 ? word & 0xffff : word;
   }
 
   @Override
   public int sourceQueuePair() {
-    return (int) (words[3 * current + 1] >>> 32);
+    return (int) (words[3 * current + 1] >>> QUEUE_PAIR_SHIFT) & 0xff_ffff;
+  }
+
+  @Override
+  public boolean hasRouteHeader() {
+    long word = words[3 * current + 1];
+    return word < 0 && (word & NO_ROUTE_HEADER) == 0;
+  }
+
+  /** Returns the LID that a received datagram came from, or 0 off InfiniBand. */
+  int sourceLid() {
+    return (int) (words[3 * current + 1] >>> LID_SHIFT) & 0xffff;
+  }
+
+  int serviceLevel() {
+    return (int) (words[3 * current + 1] >>> SERVICE_LEVEL_SHIFT) & 0xf;
   }
 
   @Override
@@ -176,12 +211,18 @@ public final class CompletionBatch implements Completion {
   }
 
   @Override
+  public int vendorError() {
+    return succeeded() ? 0 : (int) (summary() >>> 32);
+  }
+
+  @Override
   public Optional<RdmaException> failure() {
     if (succeeded()) {
       return Optional.empty();
     }
     AbstractQueuePair owner = owners[current];
-    RdmaException failure = Failures.requestFailedOn(owner.place(), operation(), id(), status());
+    RdmaException failure =
+        Failures.requestFailedOn(owner.place(), operation(), id(), status(), vendorError());
     RdmaException cause = owner.failure().orElse(null);
     if (cause == null || status() != Status.FLUSHED) {
       return Optional.of(failure);

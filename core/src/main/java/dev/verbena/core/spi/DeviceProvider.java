@@ -39,6 +39,14 @@ public interface DeviceProvider {
   }
 
   /**
+   * Names the devices of this kind to try for an address that it has a rank for, without opening
+   * them. The wildcard gets every one.
+   */
+  default List<String> namesFor(InetAddress address) {
+    return List.of(name());
+  }
+
+  /**
    * Opens a device.
    *
    * @param instance the part of the name after the colon; empty if there was none

@@ -111,14 +111,21 @@ public final class Failures {
   /** A request of this end failed. */
   public static RdmaException requestFailed(
       Operation operation, long id, String peer, Status status) {
-    return requestFailedOn("the connection with " + peer, operation, id, status);
+    return requestFailedOn("the connection with " + peer, operation, id, status, 0);
   }
 
   /** A request failed on the queue pair that has this {@link AbstractQueuePair#place}. */
   public static RdmaException requestFailedOn(
       String place, Operation operation, long id, Status status) {
+    return requestFailedOn(place, operation, id, status, 0);
+  }
+
+  /** As the other {@code requestFailedOn}, with the card maker's code. */
+  public static RdmaException requestFailedOn(
+      String place, Operation operation, long id, Status status, int vendorError) {
     return RdmaException.requestFailed(
         status,
+        vendorError,
         "The %s with id %d on %s failed: %s"
             .formatted(words(operation), id, place, status.meaning()),
         status.remedy());

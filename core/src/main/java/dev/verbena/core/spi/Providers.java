@@ -10,10 +10,12 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.TreeSet;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the installed kinds of device. */
 public final class Providers {
+  private static volatile @Nullable List<DeviceProvider> installed;
+
   private Providers() {}
 
   /** Implements {@link Device#open}. */
@@ -65,12 +67,15 @@ public final class Providers {
         .filter(ranked -> ranked.rank > 0)
         .sorted(Comparator.comparingInt(Ranked::rank).reversed())
         .map(Ranked::provider)
-        .flatMap(
-            provider ->
-                address.isAnyLocalAddress()
-                    ? provider.list().stream().map(DeviceInfo::name)
-                    : Stream.of(provider.name()))
+        .flatMap(provider -> provider.namesFor(address).stream())
         .toList();
+  }
+
+  /** Names the devices that a name stands for at an address: a kind's name may be many cards'. */
+  public static List<String> namesFor(String name, InetAddress address) {
+    List<String> names = name.contains(":") ? List.of() : find(name).namesFor(address);
+    // With none, opening the name says why.
+    return names.isEmpty() ? List.of(name) : names;
   }
 
   /** Names the devices that can use TLS with an address. There is at least one. */
@@ -126,6 +131,15 @@ public final class Providers {
   }
 
   private static List<DeviceProvider> installed() {
+    List<DeviceProvider> found = installed;
+    if (found == null) {
+      found = load();
+      installed = found;
+    }
+    return found;
+  }
+
+  private static List<DeviceProvider> load() {
     return ServiceLoader.load(DeviceProvider.class, Providers.class.getClassLoader()).stream()
         .map(ServiceLoader.Provider::get)
         .sorted(Comparator.comparing(DeviceProvider::name))

@@ -6,6 +6,8 @@ import static dev.verbena.ibverbs.binding.Constants.IBV_EVENT_QP_REQ_ERR;
 import static dev.verbena.ibverbs.binding.Constants.RDMA_CM_EVENT_DISCONNECTED;
 
 import dev.verbena.core.Access;
+import dev.verbena.core.Gid;
+import dev.verbena.core.QueuePairAddress;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.Status;
 import dev.verbena.core.spi.AbstractConnection;
@@ -36,9 +38,11 @@ public final class IbverbsConnection extends AbstractConnection {
   private final QueuePair queuePair;
   private final SendQueue sends;
   private final Handshake handshake;
+  private final boolean iwarp;
 
   IbverbsConnection(IbverbsDevice device, ConnectionSetup setup) {
     super(setup);
+    iwarp = device.card().isIwarp();
     life = new Owner(device, setup);
     queuePair = life.queuePair();
     sends = queuePair.sends();
@@ -53,6 +57,30 @@ public final class IbverbsConnection extends AbstractConnection {
         handshake.connect(address);
       }
     }
+  }
+
+  @Override
+  protected QueuePairAddress ownAddress() {
+    if (iwarp) {
+      throw needsManager();
+    }
+    synchronized (life) {
+      return handshake.ownAddress();
+    }
+  }
+
+  @Override
+  protected void connectTo(QueuePairAddress peer) {
+    Gid own;
+    synchronized (life) {
+      if (!life.isOpen()) {
+        throw Failures.closed("connection");
+      }
+      handshake.connect(peer);
+      own = handshake.ownAddress().gid();
+    }
+    sends.start();
+    established(new InetSocketAddress(own.address(), 0), new byte[0]);
   }
 
   @Override

@@ -5,6 +5,7 @@ import static dev.verbena.ibverbs.binding.Constants.RDMA_CM_EVENT_DEVICE_REMOVAL
 import static dev.verbena.ibverbs.binding.Constants.RDMA_PS_TCP;
 
 import dev.verbena.core.Capability;
+import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.Event;
 import dev.verbena.core.Limit;
 import dev.verbena.core.ListenOptions;
@@ -39,6 +40,8 @@ import dev.verbena.runtime.EventLoop;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
@@ -54,6 +57,8 @@ public final class IbverbsDevice extends AbstractDevice {
   private final CardEvents events;
   private final QueuePairMonitor monitor;
   private final AtomicBoolean lost = new AtomicBoolean();
+  private final Set<IbverbsListener> listeners = ConcurrentHashMap.newKeySet();
+  private int nextVector;
 
   private IbverbsDevice(
       Card card,
@@ -130,6 +135,16 @@ public final class IbverbsDevice extends AbstractDevice {
     return monitor;
   }
 
+  /** Returns the open listeners, which add and remove themselves. */
+  public Set<IbverbsListener> listeners() {
+    return listeners;
+  }
+
+  @Override
+  public boolean holdsTcpPorts() {
+    return card.isIwarp();
+  }
+
   public boolean isLost() {
     return lost.get();
   }
@@ -147,7 +162,7 @@ public final class IbverbsDevice extends AbstractDevice {
   public void bind(CmId id, InetSocketAddress address) {
     InetAddress host = address.getAddress();
     // The kernel would take a loopback address for the wildcard, and listen to the whole network.
-    int errno = host.isLoopbackAddress() ? Errno.EADDRNOTAVAIL : id.bind(address);
+    int errno = Cards.isLoopback(host) ? Errno.EADDRNOTAVAIL : id.bind(address);
     if (errno == Errno.EADDRNOTAVAIL
         || errno == Errno.ENODEV
         || (errno == 0 && !id.card().orElse(card.name()).equals(card.name()))) {
@@ -162,7 +177,9 @@ public final class IbverbsDevice extends AbstractDevice {
     CmId id = manager.newId(portSpace, handler);
     try {
       bind(id, address);
-      int errno = Call.RDMA_LISTEN.attempt(id.address(), KERNEL_BACKLOG);
+      // On iWARP, an accepted connection has its listener's traffic class.
+      int errno = id.setTrafficClass(ConnectionOptions.defaults().trafficClass());
+      errno = errno != 0 ? errno : Call.RDMA_LISTEN.attempt(id.address(), KERNEL_BACKLOG);
       if (errno != 0) {
         throw CmFailures.ofBinding(address, errno);
       }
@@ -195,8 +212,14 @@ public final class IbverbsDevice extends AbstractDevice {
 
   @Override
   protected AbstractCompletionQueue createCompletionQueue(int capacity) {
+    nextVector = (nextVector + 1) % (int) limit(Limit.COMPLETION_VECTORS);
+    return createCompletionQueue(capacity, nextVector);
+  }
+
+  @Override
+  protected AbstractCompletionQueue createCompletionQueue(int capacity, int vector) {
     checkPresent();
-    return new IbverbsCompletionQueue(this, capacity);
+    return new IbverbsCompletionQueue(this, capacity, vector);
   }
 
   @Override

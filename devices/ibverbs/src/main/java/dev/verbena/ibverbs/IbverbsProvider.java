@@ -9,8 +9,10 @@ import dev.verbena.core.spi.DeviceProvider;
 import dev.verbena.core.spi.DeviceReport;
 import dev.verbena.ibverbs.binding.Diagnosis;
 import dev.verbena.ibverbs.binding.Libraries;
+import dev.verbena.ibverbs.binding.StandIn;
 import dev.verbena.ibverbs.card.Card;
 import dev.verbena.ibverbs.card.Cards;
+import dev.verbena.ibverbs.card.FitCards;
 import dev.verbena.ibverbs.cm.CmChannel;
 import dev.verbena.linux.Platform;
 import dev.verbena.runtime.Log;
@@ -51,14 +53,18 @@ public final class IbverbsProvider implements DeviceProvider {
 
   @Override
   public int rank(InetAddress address) {
-    if (address.isLoopbackAddress()) {
-      return 0;
+    return namesFor(address).isEmpty() || Diagnosis.ofThisHost().tooLittleLockedMemory().isPresent()
+        ? 0
+        : RANK;
+  }
+
+  @Override
+  public List<String> namesFor(InetAddress address) {
+    // A program that stays on loopback never loads the libraries.
+    if ((address.isLoopbackAddress() && !StandIn.isActive()) || whyNoLibraries().isPresent()) {
+      return List.of();
     }
-    try (Card card = pick(address)) {
-      return card.hasActivePort() ? RANK : 0;
-    } catch (RdmaException e) {
-      return 0;
-    }
+    return FitCards.serving(address).stream().map(card -> NAME + ":" + card).toList();
   }
 
   @Override
@@ -70,8 +76,12 @@ public final class IbverbsProvider implements DeviceProvider {
     }
   }
 
+  private static Optional<RdmaException> whyNoLibraries() {
+    return Platform.probe(NAME).or(() -> Libraries.failure());
+  }
+
   private static void checkLibraries() {
-    Optional<RdmaException> failure = Platform.probe(NAME).or(() -> Libraries.failure());
+    Optional<RdmaException> failure = whyNoLibraries();
     if (failure.isPresent()) {
       throw failure.get();
     }
@@ -91,13 +101,16 @@ public final class IbverbsProvider implements DeviceProvider {
   private static Card pick(@Nullable InetAddress address) {
     List<String> names = knownCards();
     // No card has these addresses, so they say nothing about which is meant.
-    if (address == null || address.isAnyLocalAddress() || address.isLoopbackAddress()) {
+    if (address == null || address.isAnyLocalAddress() || Cards.isLoopback(address)) {
       return firstActive(names);
     }
-    try (Card _ = firstActive(names);
-        CmChannel manager = new CmChannel()) {
+    try (CmChannel manager = new CmChannel()) {
       return Cards.open(
           Cards.serving(address, manager).orElseThrow(() -> unserved(address, names, manager)));
+    } catch (RdmaException e) {
+      // If no card opens at all, that is the cause to name.
+      firstActive(names).close();
+      throw e;
     }
   }
 
@@ -153,8 +166,10 @@ public final class IbverbsProvider implements DeviceProvider {
                 Reason.ADDRESS_UNAVAILABLE,
                 "The card " + name + " has no IP address here",
                 "Give its network interface one; InfiniBand needs 'modprobe ib_ipoib' first. A"
-                    + " container needs that interface, as with 'docker run --network host'."));
+                    + " container needs that interface, as with 'docker run --network host'."
+                    + " Without IP, only Connection.connect(QueuePairAddress) works."));
       }
+      Diagnosis.ofThisHost().tooLittleLockedMemory().ifPresent(warnings::add);
       Diagnosis.ofThisHost().lockedMemoryWarning().ifPresent(warnings::add);
       return new DeviceReport(
           NAME + ":" + name,

@@ -2,6 +2,7 @@ package dev.verbena.soft;
 
 import dev.verbena.core.Access;
 import dev.verbena.core.RemoteRegion;
+import dev.verbena.core.spi.AbstractRegion;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,7 @@ public final class Key {
       @Nullable Object windowOwner) {
     this.region = region;
     this.regionOffset = offset;
-    this.address = access.contains(Access.ZERO_BASED) ? 0 : region.memory().address() + offset;
+    this.address = AbstractRegion.hasLowAddress(access) ? 0 : region.memory().address() + offset;
     this.length = length;
     this.access = bits(access);
     this.windowOwner = windowOwner;
@@ -39,7 +40,11 @@ public final class Key {
   }
 
   public static int bit(Access access) {
-    return 1 << access.ordinal();
+    return switch (access) {
+      case REMOTE_READ, REMOTE_WRITE, REMOTE_ATOMIC, ZERO_BASED -> 1 << access.ordinal();
+      case PAGE_BASED -> 1 << Access.ZERO_BASED.ordinal();
+      case RELAXED_ORDERING, ON_DEMAND, HUGE_PAGES -> 0;
+    };
   }
 
   /**

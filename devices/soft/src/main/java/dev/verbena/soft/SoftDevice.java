@@ -75,6 +75,7 @@ public abstract class SoftDevice extends AbstractDevice {
       case CONNECT_PRIVATE_DATA -> 56;
       case ACCEPT_PRIVATE_DATA -> 196;
       case REJECT_PRIVATE_DATA -> 148;
+      case COMPLETION_VECTORS -> 1;
     };
   }
 

@@ -55,6 +55,7 @@ public enum Call {
   RDMA_ACK_CM_EVENT,
   RDMA_CREATE_ID,
   RDMA_DESTROY_ID,
+  RDMA_SET_OPTION,
   RDMA_BIND_ADDR,
   RDMA_LISTEN,
   RDMA_RESOLVE_ADDR,
@@ -68,7 +69,9 @@ public enum Call {
   RDMA_DISCONNECT,
   RDMA_JOIN_MULTICAST_EX,
   RDMA_LEAVE_MULTICAST,
+  GETPAGESIZE,
   MMAP,
+  MADVISE,
   MUNMAP;
 
   private static final int ARGUMENTS = 6;
@@ -123,6 +126,11 @@ public enum Call {
   /** Returns whether a call returned 0. Allocates only on a thread's first call. */
   public boolean succeeds(long a, long b, long c) {
     return (int) invoke(Libraries.address(this), a, b, c, 0, 0, 0) == 0;
+  }
+
+  /** Calls a function that cannot fail, and returns its number. */
+  public int number() {
+    return (int) invoke(Libraries.address(this));
   }
 
   /** Calls any function, and returns its result as it is. */

@@ -55,6 +55,22 @@ public final class CallFailures {
         "Its limits hold one at a time: lower the depths, maxPieces or maxInline.");
   }
 
+  public static RdmaException noOnDemandPaging(String device) {
+    return new RdmaException(
+        Reason.UNSUPPORTED,
+        "The " + device + " device has no on-demand paging for this memory",
+        "Leave out Access.ON_DEMAND, and see that the region fits 'ulimit -l'.");
+  }
+
+  public static RdmaException noReliableConnections(String card, boolean efa) {
+    return new RdmaException(
+        Reason.UNSUPPORTED,
+        efa
+            ? "The card " + card + " is an EFA, which is not served: it has no reliable connections"
+            : "The card " + card + " is not served: it is neither InfiniBand, RoCE nor iWARP",
+        "Use the iwarp device, which works wherever TCP does. An automatic choice does so.");
+  }
+
   public static RdmaException cardLost(String card) {
     return new RdmaException(
         Reason.DEVICE_UNAVAILABLE,

@@ -8,11 +8,16 @@ public final class Constants {
   public static final int PROT_WRITE = 2;
   public static final int MAP_PRIVATE = 2;
   public static final int MAP_ANONYMOUS = 32;
+  public static final int MAP_HUGETLB = 0x40000;
+  public static final int MAP_HUGE_SHIFT = 26;
+  public static final int MADV_HUGEPAGE = 14;
+
   public static final int EIO = 5;
   static final int ENXIO = 6;
   public static final int EFAULT = 14;
   public static final int ENOTCONN = 107;
 
+  public static final int IBV_TRANSPORT_IB = 0;
   public static final int IBV_TRANSPORT_IWARP = 1;
   public static final int IBV_LINK_LAYER_ETHERNET = 2;
   public static final int IBV_PORT_ACTIVE = 4;
@@ -28,6 +33,8 @@ public final class Constants {
   public static final int IBV_ACCESS_REMOTE_ATOMIC = 8;
   public static final int IBV_ACCESS_MW_BIND = 16;
   public static final int IBV_ACCESS_ZERO_BASED = 32;
+  public static final int IBV_ACCESS_ON_DEMAND = 64;
+  public static final int IBV_ACCESS_RELAXED_ORDERING = 0x100000;
 
   public static final int IBV_QPT_RC = 2;
   public static final int IBV_QPT_UD = 4;
@@ -39,7 +46,20 @@ public final class Constants {
   public static final int IBV_QP_ACCESS_FLAGS = 8;
   public static final int IBV_QP_PKEY_INDEX = 16;
   public static final int IBV_QP_PORT = 32;
+  public static final int IBV_QP_AV = 0x80;
+  public static final int IBV_QP_PATH_MTU = 0x100;
+  public static final int IBV_QP_TIMEOUT = 0x200;
+  public static final int IBV_QP_RETRY_CNT = 0x400;
+  public static final int IBV_QP_RNR_RETRY = 0x800;
+  public static final int IBV_QP_RQ_PSN = 0x1000;
+  public static final int IBV_QP_MAX_QP_RD_ATOMIC = 0x2000;
+  public static final int IBV_QP_MIN_RNR_TIMER = 0x8000;
   public static final int IBV_QP_SQ_PSN = 0x10000;
+  public static final int IBV_QP_MAX_DEST_RD_ATOMIC = 0x20000;
+  public static final int IBV_QP_DEST_QPN = 0x100000;
+  static final int IBV_QP_INIT_ATTR_PD = 1;
+  static final int MLX5DV_QP_INIT_ATTR_MASK_QP_CREATE_FLAGS = 1;
+  static final int MLX5DV_QP_CREATE_DISABLE_SCATTER_TO_CQE = 8;
 
   public static final int IBV_WR_RDMA_WRITE = 0;
   public static final int IBV_WR_RDMA_WRITE_WITH_IMM = 1;
@@ -69,6 +89,7 @@ public final class Constants {
   public static final int IBV_WC_RNR_RETRY_EXC_ERR = 13;
   public static final int IBV_WC_RESP_TIMEOUT_ERR = 20;
   public static final int IBV_WC_RECV_RDMA_WITH_IMM = 129;
+  public static final int IBV_WC_GRH = 1;
   public static final int IBV_WC_WITH_IMM = 2;
   public static final int IBV_WC_IP_CSUM_OK = 4;
   public static final int IBV_WC_WITH_INV = 8;
@@ -88,6 +109,9 @@ public final class Constants {
 
   public static final int RDMA_PS_TCP = 0x106;
   public static final int RDMA_PS_UDP = 0x111;
+  public static final int RDMA_OPTION_ID = 0;
+  public static final int RDMA_OPTION_ID_TOS = 0;
+
   public static final int RDMA_CM_JOIN_MC_ATTR_ADDRESS = 1;
   public static final int RDMA_CM_JOIN_MC_ATTR_JOIN_FLAGS = 2;
   public static final int RDMA_MC_JOIN_FLAG_FULLMEMBER = 0;

@@ -1,5 +1,7 @@
 package dev.verbena.ibverbs.binding;
 
+import static dev.verbena.ibverbs.binding.Constants.IBV_PORT_ACTIVE;
+
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.linux.Errno;
@@ -14,6 +16,10 @@ import java.util.stream.Stream;
 /** Finds out from the file system why there is no usable card, and what will limit one. */
 public final class Diagnosis {
   private static final long AMPLE_LOCKED_BYTES = 1L << 30;
+
+  /** With less, one connection of a layer and a program's first buffers may not fit. */
+  private static final long LEAST_LOCKED_BYTES = 4L << 20;
+
   private static final int CAP_IPC_LOCK = 14;
 
   private static final String PASS_DEVICES =
@@ -31,12 +37,25 @@ public final class Diagnosis {
   }
 
   public static Diagnosis ofThisHost() {
-    return new Diagnosis(Path.of("/"));
+    return new Diagnosis(StandIn.root());
   }
 
   /** Returns the cards that the kernel knows, whether or not this process can use them. */
   public List<String> kernelCards() {
     return list("sys/class/infiniband");
+  }
+
+  public Path directoryOf(String card) {
+    return root.resolve("sys/class/infiniband/" + card);
+  }
+
+  /** Returns whether the kernel says that no port of a card is active. */
+  public boolean isDown(String card) {
+    String ports = "sys/class/infiniband/" + card + "/ports/";
+    List<String> numbers = list(ports);
+    return !numbers.isEmpty()
+        && numbers.stream()
+            .noneMatch(port -> read(ports + port + "/state").startsWith(IBV_PORT_ACTIVE + ":"));
   }
 
   public boolean isRoceV2(String card, int port, int gidIndex) {
@@ -93,10 +112,23 @@ public final class Diagnosis {
                 lockedMemory(problem + ", and the locked-memory limit is " + limit + " bytes"));
   }
 
+  /** Returns why an automatic choice must pass over every card, if the limit is too low. */
+  public Optional<RdmaException> tooLittleLockedMemory() {
+    return lockedMemoryLimit()
+        .filter(limit -> limit < LEAST_LOCKED_BYTES)
+        .map(
+            limit ->
+                lockedMemory(
+                    "The locked-memory limit is "
+                        + limit
+                        + " bytes, so an automatic choice passes over this card: it needs "
+                        + LEAST_LOCKED_BYTES));
+  }
+
   /** Returns a warning if the locked-memory limit is low enough to be met. */
   public Optional<RdmaException> lockedMemoryWarning() {
     return lockedMemoryLimit()
-        .filter(limit -> limit < AMPLE_LOCKED_BYTES)
+        .filter(limit -> limit >= LEAST_LOCKED_BYTES && limit < AMPLE_LOCKED_BYTES)
         .map(
             limit ->
                 lockedMemory(

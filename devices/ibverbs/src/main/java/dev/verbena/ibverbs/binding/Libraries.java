@@ -34,11 +34,18 @@ public final class Libraries {
     return ADDRESSES[call.ordinal()];
   }
 
+  /** Loads a library for good, or throws {@link IllegalArgumentException}. */
+  static SymbolLookup open(String library) {
+    return StandIn.isActive()
+        ? StandIn.libraries()
+        : SymbolLookup.libraryLookup(library, Arena.global());
+  }
+
   private static @Nullable String load() {
     SymbolLookup all = Linker.nativeLinker().defaultLookup();
     for (String library : List.of("libibverbs.so.1", "librdmacm.so.1")) {
       try {
-        all = all.or(SymbolLookup.libraryLookup(library, Arena.global()));
+        all = open(library).or(all);
       } catch (IllegalArgumentException e) {
         return "The ibverbs device needs " + library + ", which is missing or cannot be loaded";
       }

@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
+import dev.verbena.core.Gid;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -13,6 +14,8 @@ import java.lang.foreign.MemorySegment;
  * alive; in return an access compiles to one instruction, and a pointer is no object.
  */
 public final class Memory {
+
+  public static final int GID_BYTES = 16;
 
   private Memory() {}
 
@@ -34,6 +37,16 @@ public final class Memory {
 
   public static byte[] getBytes(long address, int length) {
     return ALL.asSlice(address, length).toArray(JAVA_BYTE);
+  }
+
+  public static Gid getGid(long address) {
+    return new Gid(
+        Long.reverseBytes(getLong(address)), Long.reverseBytes(getLong(address + Long.BYTES)));
+  }
+
+  public static void putGid(long address, Gid gid) {
+    putLong(address, Long.reverseBytes(gid.high()));
+    putLong(address + Long.BYTES, Long.reverseBytes(gid.low()));
   }
 
   public static String getString(long address) {

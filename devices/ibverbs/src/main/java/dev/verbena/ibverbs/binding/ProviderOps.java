@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.verbena.ibverbs.binding.Structs.IbvContext;
+import dev.verbena.linux.Errno;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -25,7 +26,9 @@ public final class ProviderOps {
 
   /** For calls that only touch a queue in memory, so that the collector can wait for them. */
   private static final MethodHandle BRIEF =
-      Linker.nativeLinker().downcallHandle(THREE_WORDS, Linker.Option.critical(false));
+      StandIn.isActive()
+          ? ORDINARY
+          : Linker.nativeLinker().downcallHandle(THREE_WORDS, Linker.Option.critical(false));
 
   private final MemorySegment postSend;
   private final MemorySegment postReceive;
@@ -66,13 +69,11 @@ public final class ProviderOps {
     return ordinary(requestNotification, cq, solicitedOnly ? 1 : 0, 0);
   }
 
-  public boolean hasWindows() {
-    return allocateWindow.address() != 0;
-  }
-
   /** Returns a type 2 window, or the negated error number. */
   public long allocateWindow(long pd) {
-    return Call.pointerOf(Call.invoke(allocateWindow, pd, IBV_MW_TYPE_2));
+    return allocateWindow.address() == 0
+        ? -Errno.EOPNOTSUPP
+        : Call.pointerOf(Call.invoke(allocateWindow, pd, IBV_MW_TYPE_2));
   }
 
   public int freeWindow(long mw) {

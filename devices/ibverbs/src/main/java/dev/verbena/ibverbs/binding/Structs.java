@@ -25,6 +25,7 @@ public final class Structs {
     static final int OPS__POST_SEND = 208;
     static final int OPS__POST_RECV = 216;
     public static final int ASYNC_FD = 268;
+    public static final int NUM_COMP_VECTORS = 272;
 
     private IbvContext() {}
   }
@@ -57,6 +58,8 @@ public final class Structs {
     public static final int ACTIVE_MTU = 8;
     public static final int GID_TBL_LEN = 12;
     public static final int MAX_MSG_SZ = 20;
+    public static final int LID = 34;
+
     public static final int LINK_LAYER = 46;
 
     private IbvPortAttr() {}
@@ -125,11 +128,35 @@ public final class Structs {
     private IbvQpInitAttr() {}
   }
 
+  /** It starts as {@link IbvQpInitAttr} does. */
+  public static final class IbvQpInitAttrEx {
+    public static final int SIZE = 136;
+    static final int COMP_MASK = 60;
+    static final int PD = 64;
+
+    private IbvQpInitAttrEx() {}
+  }
+
+  static final class Mlx5dvQpInitAttr {
+    static final int SIZE = 40;
+    static final int COMP_MASK = 0;
+    static final int CREATE_FLAGS = 8;
+
+    private Mlx5dvQpInitAttr() {}
+  }
+
   public static final class IbvQpAttr {
     public static final int SIZE = 144;
     public static final int QP_STATE = 0;
+    public static final int PATH_MTU = 8;
     public static final int QKEY = 16;
+    public static final int RQ_PSN = 20;
+    public static final int SQ_PSN = 24;
+    public static final int DEST_QP_NUM = 28;
+
     public static final int QP_ACCESS_FLAGS = 32;
+    public static final int AH_ATTR = 56;
+
     public static final int MAX_RD_ATOMIC = 126;
     public static final int MAX_DEST_RD_ATOMIC = 127;
     public static final int MIN_RNR_TIMER = 128;
@@ -158,6 +185,7 @@ public final class Structs {
   public static final class IbvSaPathRec {
     public static final int DGID = 0;
     public static final int DLID = 32;
+    public static final int SL = 56;
 
     private IbvSaPathRec() {}
   }
@@ -215,12 +243,16 @@ public final class Structs {
     public static final int WR_ID = 0;
     public static final int STATUS = 8;
     public static final int OPCODE = 12;
+    public static final int VENDOR_ERR = 16;
+
     public static final int BYTE_LEN = 20;
     public static final int IMM_DATA = 24;
     public static final int INVALIDATED_RKEY = 24;
     public static final int QP_NUM = 28;
     public static final int SRC_QP = 32;
     public static final int WC_FLAGS = 36;
+    public static final int SLID = 42;
+    public static final int SL = 44;
 
     private IbvWc() {}
   }

@@ -6,15 +6,18 @@ import static dev.verbena.ibverbs.binding.Constants.IBV_DEVICE_MEM_WINDOW_TYPE_2
 import static dev.verbena.ibverbs.binding.Constants.IBV_LINK_LAYER_ETHERNET;
 import static dev.verbena.ibverbs.binding.Constants.IBV_PORT_ACTIVE;
 import static dev.verbena.ibverbs.binding.Constants.IBV_QPT_RC;
+import static dev.verbena.ibverbs.binding.Constants.IBV_TRANSPORT_IB;
 import static dev.verbena.ibverbs.binding.Constants.IBV_TRANSPORT_IWARP;
 
 import dev.verbena.core.Capability;
+import dev.verbena.core.Gid;
 import dev.verbena.core.Limit;
 import dev.verbena.ibverbs.binding.Call;
 import dev.verbena.ibverbs.binding.CallFailures;
 import dev.verbena.ibverbs.binding.Diagnosis;
 import dev.verbena.ibverbs.binding.Handle;
 import dev.verbena.ibverbs.binding.Memory;
+import dev.verbena.ibverbs.binding.Mlx5;
 import dev.verbena.ibverbs.binding.ProviderOps;
 import dev.verbena.ibverbs.binding.Scratch;
 import dev.verbena.ibverbs.binding.Structs.IbvContext;
@@ -25,15 +28,15 @@ import dev.verbena.ibverbs.qp.QueuePairShape;
 import dev.verbena.linux.Errno;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Arrays;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /** An open card: its context, and what it says that it can do. */
 public final class Card implements AutoCloseable {
   /** The places that a send queue and a completion queue keep for binding windows. */
   public static final int BIND_PLACES = 8;
-
-  public static final int GID_BYTES = 16;
 
   /** No verb tells how much can be inline, so these are tried in turn. */
   private static final int[] INLINE_SIZES = {1024, 512, 256, 192, 128, 96, 64, 48, 32, 16};
@@ -45,6 +48,16 @@ public final class Card implements AutoCloseable {
 
   private static final int SOFT_IWARP_VENDOR = 0x626d74;
 
+  private static final int MELLANOX_VENDOR = 0x02c9;
+  private static final int HUAWEI_VENDOR = 0x19e5;
+  private static final int AMAZON_VENDOR = 0x1d0f;
+
+  /**
+   * A ConnectX counts its send queue in blocks of 64 bytes. With the default options a request
+   * takes five: three for the largest header, and two for inline data and its length.
+   */
+  private static final int CONNECTX_BLOCKS = 5;
+
   private final Handle context;
   private final String name;
   private final ProviderOps ops;
@@ -52,6 +65,8 @@ public final class Card implements AutoCloseable {
   private final ByteBuffer attributes;
   private final int port;
   private final ByteBuffer portAttributes;
+  private final boolean mlx5;
+  private final boolean windows;
   private final int inlineSize;
 
   Card(Handle context) {
@@ -59,12 +74,18 @@ public final class Card implements AutoCloseable {
     name = Cards.nameOf(context.address());
     ops = new ProviderOps(context.address());
     long device = Memory.getLong(context.address() + IbvContext.DEVICE);
-    iwarp = Memory.getInt(device + IbvDevice.TRANSPORT_TYPE) == IBV_TRANSPORT_IWARP;
+    int transport = Memory.getInt(device + IbvDevice.TRANSPORT_TYPE);
+    iwarp = transport == IBV_TRANSPORT_IWARP;
     try (Scratch scratch = new Scratch()) {
       long answer = scratch.allocate(IbvDeviceAttr.SIZE);
       Call.IBV_QUERY_DEVICE.insist("query the card " + name, context.address(), answer);
       attributes = copy(answer, IbvDeviceAttr.SIZE);
     }
+    int vendor = attribute(IbvDeviceAttr.VENDOR_ID);
+    if (!iwarp && transport != IBV_TRANSPORT_IB) {
+      throw CallFailures.noReliableConnections(name, vendor == AMAZON_VENDOR);
+    }
+    mlx5 = vendor == MELLANOX_VENDOR && Mlx5.serves(device);
     int ports = Byte.toUnsignedInt(attributes.get(IbvDeviceAttr.PHYS_PORT_CNT));
     port =
         IntStream.rangeClosed(1, ports)
@@ -72,7 +93,10 @@ public final class Card implements AutoCloseable {
             .findFirst()
             .orElse(1);
     portAttributes = queryPort(port);
-    inlineSize = probeInlineSize();
+    try (Handle pd = newDomain()) {
+      windows = probeWindows(pd);
+      inlineSize = probeInlineSize(pd);
+    }
   }
 
   public Handle context() {
@@ -95,6 +119,27 @@ public final class Card implements AutoCloseable {
     return attribute(IbvDeviceAttr.VENDOR_ID) == SOFT_IWARP_VENDOR;
   }
 
+  public boolean isMlx5() {
+    return mlx5;
+  }
+
+  /**
+   * Returns whether its provider may copy a small message at the poll, and cannot be told not to.
+   */
+  public boolean copiesAtPoll() {
+    int vendor = attribute(IbvDeviceAttr.VENDOR_ID);
+    return vendor == HUAWEI_VENDOR || (vendor == MELLANOX_VENDOR && !mlx5);
+  }
+
+  public boolean isInfiniBand() {
+    return !iwarp && portAttributes.get(IbvPortAttr.LINK_LAYER) != IBV_LINK_LAYER_ETHERNET;
+  }
+
+  /** Returns whether a read's data arrives as a write of the peer's: RFC 5040, section 5.2.2. */
+  public boolean readsNeedRemoteWrite() {
+    return iwarp && !isSoftIwarp();
+  }
+
   /** Returns the first port that was active at the opening, else the first. */
   public int port() {
     return port;
@@ -108,21 +153,17 @@ public final class Card implements AutoCloseable {
     if (iwarp) {
       return "iWARP";
     }
-    return portAttributes.get(IbvPortAttr.LINK_LAYER) == IBV_LINK_LAYER_ETHERNET
-        ? "RoCE"
-        : "InfiniBand";
+    return isInfiniBand() ? "InfiniBand" : "RoCE";
   }
 
   public boolean supports(Capability capability) {
-    int windowTypes = IBV_DEVICE_MEM_WINDOW_TYPE_2A | IBV_DEVICE_MEM_WINDOW_TYPE_2B;
+
     return switch (capability) {
       case ATOMICS -> attribute(IbvDeviceAttr.ATOMIC_CAP) != IBV_ATOMIC_NONE;
+      case IMMEDIATE_DATA, RECEIVER_NOT_READY_RETRY -> !iwarp;
       // Soft-iWARP takes the address that a region is given, and ignores it.
-      case IMMEDIATE_DATA, RECEIVER_NOT_READY_RETRY, ZERO_BASED_ADDRESSING -> !iwarp;
-      case WINDOWS ->
-          ops.hasWindows()
-              && attribute(IbvDeviceAttr.MAX_MW) > 0
-              && (attribute(IbvDeviceAttr.DEVICE_CAP_FLAGS) & windowTypes) != 0;
+      case ZERO_BASED_ADDRESSING -> !isSoftIwarp();
+      case WINDOWS -> windows;
       case SHARED_RECEIVE_QUEUES -> attribute(IbvDeviceAttr.MAX_SRQ) > 0;
       // The kernel's connection manager gives programs only the service ids of IP ports.
       case SERVICE_IDS -> false;
@@ -144,7 +185,9 @@ public final class Card implements AutoCloseable {
       // Both queues of a connection must fit the completion queue that it makes.
       case QUEUE_DEPTH ->
           Math.min(
-              lesser(IbvDeviceAttr.MAX_QP_WR, IbvDeviceAttr.MAX_SRQ_WR) - bindPlaces(),
+              lesser(IbvDeviceAttr.MAX_QP_WR, IbvDeviceAttr.MAX_SRQ_WR)
+                      / (mlx5 ? CONNECTX_BLOCKS : 1)
+                  - bindPlaces(),
               limit(Limit.COMPLETION_QUEUE_CAPACITY) / 2);
       case COMPLETION_QUEUE_CAPACITY -> attribute(IbvDeviceAttr.MAX_CQE) - bindPlaces();
       case PIECES -> lesser(IbvDeviceAttr.MAX_SGE, IbvDeviceAttr.MAX_SRQ_SGE);
@@ -160,6 +203,8 @@ public final class Card implements AutoCloseable {
       case CONNECT_PRIVATE_DATA -> iwarp ? IWARP_PRIVATE_DATA : 56;
       case ACCEPT_PRIVATE_DATA -> iwarp ? IWARP_PRIVATE_DATA : 196;
       case REJECT_PRIVATE_DATA -> iwarp ? IWARP_PRIVATE_DATA : 148;
+      case COMPLETION_VECTORS ->
+          Math.max(1, Memory.getInt(context.address() + IbvContext.NUM_COMP_VECTORS));
     };
   }
 
@@ -168,19 +213,35 @@ public final class Card implements AutoCloseable {
     return 128 << queryPort(number).getInt(IbvPortAttr.ACTIVE_MTU);
   }
 
-  /** Finds a GID in a port's table. RoCE has it once for each version, and the later one wins. */
-  public int gidIndex(int number, byte[] gid) {
+  /** Returns the local identifier of a port, which is 0 off InfiniBand. */
+  public int lid(int number) {
+    return queryPort(number).getChar(IbvPortAttr.LID);
+  }
+
+  /** Returns the entries of a port's GID table that are in use, by their index. */
+  public SortedMap<Integer, Gid> gids(int number) {
     int entries = queryPort(number).getInt(IbvPortAttr.GID_TBL_LEN);
-    int found = -1;
+    SortedMap<Integer, Gid> gids = new TreeMap<>();
     try (Scratch scratch = new Scratch()) {
-      long entry = scratch.allocate(GID_BYTES);
+      long entry = scratch.allocate(Memory.GID_BYTES);
       for (int index = 0; index < entries; index++) {
         if (Call.IBV_QUERY_GID.attempt(context.address(), number, index, entry) == 0
-            && Arrays.equals(gid, Memory.getBytes(entry, GID_BYTES))) {
-          found = index;
-          if (Diagnosis.ofThisHost().isRoceV2(name, number, index)) {
-            break;
-          }
+            && Memory.getGid(entry).low() != 0) {
+          gids.put(index, Memory.getGid(entry));
+        }
+      }
+    }
+    return gids;
+  }
+
+  /** Finds a GID in a port's table. RoCE has it once for each version, and the later one wins. */
+  public int gidIndex(int number, Gid gid) {
+    int found = -1;
+    for (Map.Entry<Integer, Gid> entry : gids(number).entrySet()) {
+      if (entry.getValue().equals(gid)) {
+        found = entry.getKey();
+        if (Diagnosis.ofThisHost().isRoceV2(name, number, found)) {
+          break;
         }
       }
     }
@@ -221,12 +282,23 @@ public final class Card implements AutoCloseable {
     }
   }
 
-  private int probeInlineSize() {
+  /** A kernel may advertise windows that its provider lacks, and then only making one tells. */
+  private boolean probeWindows(Handle pd) {
+    int types = IBV_DEVICE_MEM_WINDOW_TYPE_2A | IBV_DEVICE_MEM_WINDOW_TYPE_2B;
+    if (attribute(IbvDeviceAttr.MAX_MW) <= 0
+        || (attribute(IbvDeviceAttr.DEVICE_CAP_FLAGS) & types) == 0) {
+      return false;
+    }
+    long mw = ops.allocateWindow(pd.address());
+    return mw > 0 && ops.freeWindow(mw) == 0;
+  }
+
+  private int probeInlineSize(Handle pd) {
     long made = Call.IBV_CREATE_CQ.make("make a completion queue", context.address(), 2, 0, 0, 0);
-    try (Handle cq = new Handle(made, Call.IBV_DESTROY_CQ::attempt);
-        Handle pd = newDomain()) {
+    try (Handle cq = new Handle(made, Call.IBV_DESTROY_CQ::attempt)) {
       for (int size : INLINE_SIZES) {
-        long qp = new QueuePairShape(IBV_QPT_RC, 1, 1, 1, size).create(pd.address(), made, made, 0);
+        long qp =
+            new QueuePairShape(IBV_QPT_RC, 1, 1, 1, size).create(this, pd.address(), made, made, 0);
         if (qp > 0) {
           Call.IBV_DESTROY_QP.attempt(qp);
           return size;

@@ -16,6 +16,7 @@ import dev.verbena.ibverbs.binding.Memory;
 import dev.verbena.ibverbs.binding.Structs.IbvAsyncEvent;
 import dev.verbena.ibverbs.binding.Structs.IbvCompChannel;
 import dev.verbena.ibverbs.binding.Structs.IbvContext;
+import dev.verbena.ibverbs.cm.IbverbsListener;
 import dev.verbena.ibverbs.queue.IbverbsCompletionQueue;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -79,6 +80,16 @@ public final class CardEvents {
     queues.set(number, null);
   }
 
+  /** Has each queue file what the card holds for it. */
+  public void collectAll() {
+    for (int number = 0; number < queueCount(); number++) {
+      IbverbsCompletionQueue queue = queue(number);
+      if (queue != null) {
+        queue.collect();
+      }
+    }
+  }
+
   /** Passes on the types of the asynchronous events of a queue of any kind. */
   public void subscribe(Handle queue, IntConsumer subscriber) {
     subscribers.put(queue.address(), subscriber);
@@ -100,8 +111,10 @@ public final class CardEvents {
         case IBV_EVENT_DEVICE_FATAL -> lose();
         case IBV_EVENT_PORT_ACTIVE -> publish(Event.Kind.PORT_UP, port, "came up");
         case IBV_EVENT_PORT_ERR -> publish(Event.Kind.PORT_DOWN, port, "went down");
-        case IBV_EVENT_GID_CHANGE, IBV_EVENT_LID_CHANGE ->
-            publish(Event.Kind.ADDRESS_CHANGED, port, "changed its addresses");
+        case IBV_EVENT_GID_CHANGE, IBV_EVENT_LID_CHANGE -> {
+          device.listeners().forEach(IbverbsListener::addNewAddresses);
+          publish(Event.Kind.ADDRESS_CHANGED, port, "changed its addresses");
+        }
         default -> {
           if (subscriber != null) {
             subscriber.accept(type);
@@ -128,6 +141,10 @@ public final class CardEvents {
 
   private synchronized @Nullable IbverbsCompletionQueue queue(int number) {
     return queues.get(number);
+  }
+
+  private synchronized int queueCount() {
+    return queues.size();
   }
 
   private void lose() {

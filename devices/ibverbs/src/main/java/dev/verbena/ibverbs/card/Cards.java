@@ -9,6 +9,7 @@ import dev.verbena.ibverbs.binding.CallFailures;
 import dev.verbena.ibverbs.binding.Diagnosis;
 import dev.verbena.ibverbs.binding.Handle;
 import dev.verbena.ibverbs.binding.Memory;
+import dev.verbena.ibverbs.binding.StandIn;
 import dev.verbena.ibverbs.binding.Structs.IbvContext;
 import dev.verbena.ibverbs.binding.Structs.IbvDevice;
 import dev.verbena.ibverbs.cm.CmChannel;
@@ -27,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The cards that libibverbs lists, and which of them an address belongs to. */
 public final class Cards {
@@ -62,6 +64,11 @@ public final class Cards {
     }
   }
 
+  /** Returns whether an address is a loopback address, which no card has. */
+  public static boolean isLoopback(InetAddress address) {
+    return address.isLoopbackAddress() && !StandIn.addresses().contains(address);
+  }
+
   /** Returns the name of the card that a context is of. */
   public static String nameOf(long context) {
     return Memory.getString(Memory.getLong(context + IbvContext.DEVICE) + IbvDevice.NAME);
@@ -70,8 +77,9 @@ public final class Cards {
   /** Returns a card's local addresses, IPv4 first and link-local last. */
   public static List<InetAddress> addressesOf(String card, CmChannel manager) {
     try {
-      return NetworkInterface.networkInterfaces()
-          .flatMap(NetworkInterface::inetAddresses)
+      return Stream.concat(
+              StandIn.addresses().stream(),
+              NetworkInterface.networkInterfaces().flatMap(NetworkInterface::inetAddresses))
           .filter(address -> ownerOf(address, manager).equals(Optional.of(card)))
           .sorted(
               Comparator.comparing(InetAddress::isLinkLocalAddress)
@@ -90,7 +98,7 @@ public final class Cards {
 
   /** Asks the connection manager, which knows of VLANs, bonds and IPoIB, by binding. */
   private static Optional<String> ownerOf(InetAddress address, CmChannel manager) {
-    if (address.isLoopbackAddress() || address.isAnyLocalAddress()) {
+    if (isLoopback(address) || address.isAnyLocalAddress()) {
       return Optional.empty();
     }
     try (CmId id = manager.newId(RDMA_PS_TCP, _ -> {})) {

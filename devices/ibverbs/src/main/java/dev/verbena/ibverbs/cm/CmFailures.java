@@ -2,6 +2,7 @@ package dev.verbena.ibverbs.cm;
 
 import static dev.verbena.ibverbs.binding.Constants.RDMA_CM_EVENT_REJECTED;
 
+import dev.verbena.core.QueuePairAddress;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.spi.Failures;
@@ -86,6 +87,14 @@ public final class CmFailures {
             + card
             + "', pick the card with DeviceOptions.address, or set"
             + " ConnectionOptions.localAddress to an address of this one.");
+  }
+
+  static RdmaException noPath(String device, QueuePairAddress peer, int errno) {
+    return new RdmaException(
+        Reason.UNREACHABLE,
+        "The %s device has no path to %s: %s".formatted(device, peer, Errno.text(errno)),
+        "On RoCE, both GIDs must be of one IP version and answer ping: pick this end's with"
+            + " ConnectionOptions.localAddress. On InfiniBand, the peer needs a LID.");
   }
 
   static RdmaException abandoned(InetSocketAddress peer) {

@@ -1,12 +1,15 @@
 package dev.verbena.ibverbs.cm;
 
+import static dev.verbena.ibverbs.binding.Constants.RDMA_OPTION_ID;
+import static dev.verbena.ibverbs.binding.Constants.RDMA_OPTION_ID_TOS;
+
+import dev.verbena.core.Gid;
 import dev.verbena.ibverbs.binding.Call;
 import dev.verbena.ibverbs.binding.Handle;
 import dev.verbena.ibverbs.binding.Memory;
 import dev.verbena.ibverbs.binding.Scratch;
 import dev.verbena.ibverbs.binding.Sockaddr;
 import dev.verbena.ibverbs.binding.Structs.RdmaCmId;
-import dev.verbena.ibverbs.card.Card;
 import dev.verbena.ibverbs.card.Cards;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -63,8 +66,22 @@ public final class CmId implements AutoCloseable {
     return Memory.getUnsignedByte(address() + RdmaCmId.PORT_NUM);
   }
 
-  public byte[] sourceGid() {
-    return Memory.getBytes(address() + RdmaCmId.ROUTE__ADDR__ADDR__IBADDR__SGID, Card.GID_BYTES);
+  public Gid sourceGid() {
+    return Memory.getGid(address() + RdmaCmId.ROUTE__ADDR__ADDR__IBADDR__SGID);
+  }
+
+  /**
+   * Has the route, or on iWARP the TCP connection, use a traffic class unless that is 0. Returns 0
+   * or the error number.
+   */
+  public int setTrafficClass(int trafficClass) {
+    if (trafficClass == 0) {
+      return 0;
+    }
+    try (Scratch scratch = new Scratch()) {
+      long value = scratch.copyOf(new byte[] {(byte) trafficClass});
+      return Call.RDMA_SET_OPTION.attempt(address(), RDMA_OPTION_ID, RDMA_OPTION_ID_TOS, value, 1);
+    }
   }
 
   public InetSocketAddress localAddress() {

@@ -14,6 +14,7 @@ import static dev.verbena.ibverbs.binding.Constants.RDMA_CM_EVENT_UNREACHABLE;
 import static dev.verbena.ibverbs.binding.Constants.RDMA_PS_TCP;
 
 import dev.verbena.core.Limit;
+import dev.verbena.core.QueuePairAddress;
 import dev.verbena.core.RdmaException;
 import dev.verbena.ibverbs.IbverbsConnection;
 import dev.verbena.ibverbs.IbverbsDevice;
@@ -21,6 +22,8 @@ import dev.verbena.ibverbs.binding.Call;
 import dev.verbena.ibverbs.binding.Handle;
 import dev.verbena.ibverbs.binding.Scratch;
 import dev.verbena.ibverbs.binding.Sockaddr;
+import dev.verbena.ibverbs.card.Cards;
+import dev.verbena.ibverbs.qp.LocalPort;
 import dev.verbena.ibverbs.qp.QueuePair;
 import dev.verbena.ibverbs.qp.QueuePairOwner;
 import dev.verbena.runtime.Workers;
@@ -43,7 +46,9 @@ public final class Handshake {
     RESOLVING,
     REQUESTED,
     ACCEPTED,
-    ESTABLISHED
+    ESTABLISHED,
+    /** Connected by queue pair addresses. */
+    DIRECT
   }
 
   /** What both ends have agreed on. */
@@ -65,6 +70,7 @@ public final class Handshake {
   private Step step = Step.IDLE;
   private boolean answered;
   private @Nullable CmId id;
+  private @Nullable LocalPort localPort;
 
   public Handshake(IbverbsDevice device, IbverbsConnection connection, QueuePair queuePair) {
     this.device = device;
@@ -77,18 +83,33 @@ public final class Handshake {
   }
 
   public void connect(InetSocketAddress peer) {
-    if (peer.getAddress().isLoopbackAddress() || peer.getAddress().isAnyLocalAddress()) {
+    if (Cards.isLoopback(peer.getAddress()) || peer.getAddress().isAnyLocalAddress()) {
       throw device.noLoopback(peer);
     }
     CmId made = device.manager().newId(RDMA_PS_TCP, connection::onManagerEvent);
     id = made;
     step = Step.RESOLVING;
     connection.options().localAddress().ifPresent(local -> device.bind(made, local));
+    check(made.setTrafficClass(connection.options().trafficClass()));
     try (Scratch scratch = new Scratch()) {
       check(
           Call.RDMA_RESOLVE_ADDR.attempt(
               made.address(), 0, Sockaddr.write(scratch, peer), timeoutMs()));
     }
+  }
+
+  /** Returns the address that a peer needs to connect with no manager. */
+  public QueuePairAddress ownAddress() {
+    return localPort().address();
+  }
+
+  /** Connects with no manager. Nothing is sent. */
+  public void connect(QueuePairAddress peer) {
+    int errno = queuePair.states().makeReady(localPort(), peer, offer);
+    if (errno != 0) {
+      throw CmFailures.noPath(device.name(), peer, errno);
+    }
+    step = Step.DIRECT;
   }
 
   public void accept(IbverbsRequest request) {
@@ -142,7 +163,7 @@ public final class Handshake {
 
   /** Returns whether the peer can have reached the queue pair. */
   public boolean isJoined() {
-    return step == Step.ACCEPTED || step == Step.ESTABLISHED;
+    return step == Step.ACCEPTED || step == Step.ESTABLISHED || step == Step.DIRECT;
   }
 
   public void disconnect() {
@@ -163,6 +184,13 @@ public final class Handshake {
     } else if (closing != null) {
       closing.close();
     }
+  }
+
+  private LocalPort localPort() {
+    if (localPort == null) {
+      localPort = LocalPort.choose(device, connection.options(), queuePair.number());
+    }
+    return localPort;
   }
 
   private void resolveRoute(CmEvent event) {

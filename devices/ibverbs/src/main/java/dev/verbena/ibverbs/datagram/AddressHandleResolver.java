@@ -8,6 +8,7 @@ import static dev.verbena.ibverbs.binding.Constants.RDMA_MC_JOIN_FLAG_FULLMEMBER
 import static dev.verbena.ibverbs.binding.Constants.RDMA_MC_JOIN_FLAG_SENDONLY_FULLMEMBER;
 
 import dev.verbena.core.DatagramOptions;
+import dev.verbena.core.Gid;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.spi.AbstractDatagramEndpoint.Found;
@@ -24,7 +25,6 @@ import dev.verbena.ibverbs.binding.Structs.IbvAhAttr;
 import dev.verbena.ibverbs.binding.Structs.IbvSaPathRec;
 import dev.verbena.ibverbs.binding.Structs.RdmaCmId;
 import dev.verbena.ibverbs.binding.Structs.RdmaCmJoinMcAttrEx;
-import dev.verbena.ibverbs.card.Card;
 import dev.verbena.ibverbs.cm.CmEvent;
 import dev.verbena.ibverbs.cm.CmId;
 import dev.verbena.ibverbs.cm.CmParameters;
@@ -32,6 +32,7 @@ import dev.verbena.ibverbs.memory.IbverbsDomain;
 import dev.verbena.ibverbs.qp.QueuePair;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a datagram endpoint's address handles, from what the connection manager finds. */
 final class AddressHandleResolver implements AutoCloseable {
@@ -39,6 +40,7 @@ final class AddressHandleResolver implements AutoCloseable {
   private final IbverbsEndpoint endpoint;
   private final QueuePair queuePair;
   private final long pd;
+  private final int port;
   private final int sourceIndex;
 
   /** The C objects that a search uses. One under way holds them past the endpoint's close. */
@@ -47,10 +49,15 @@ final class AddressHandleResolver implements AutoCloseable {
   private boolean closed;
 
   AddressHandleResolver(
-      IbverbsDevice device, IbverbsEndpoint endpoint, QueuePair queuePair, int sourceIndex) {
+      IbverbsDevice device,
+      IbverbsEndpoint endpoint,
+      QueuePair queuePair,
+      int port,
+      int sourceIndex) {
     this.device = device;
     this.endpoint = endpoint;
     this.queuePair = queuePair;
+    this.port = port;
     this.sourceIndex = sourceIndex;
     Handle domain = ((IbverbsDomain) endpoint.domain()).handle();
     pd = domain.address();
@@ -63,13 +70,30 @@ final class AddressHandleResolver implements AutoCloseable {
             new ResolutionQueries(device, endpoint, new InetSocketAddress(host, 0));
         Scratch scratch = new Scratch()) {
       queries.resolve();
-      return create(attributesOfRoute(scratch, queries.id()), host, held);
+      return create(attributesOfRoute(scratch, queries.id()), host.getHostAddress(), held);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new RdmaException(
           Reason.UNREACHABLE,
           "The thread was interrupted while it looked for the way to " + host.getHostAddress(),
           "Try again.");
+    }
+  }
+
+  /** Answers on InfiniBand as ibv_init_ah_from_wc(3) does, since a GID there is no IP address. */
+  Path toSender(int lid, int serviceLevel, @Nullable Gid gid) {
+    try (Handle held = hold();
+        Scratch scratch = new Scratch()) {
+      long attributes = scratch.allocate(IbvAhAttr.SIZE);
+      Memory.putShort(attributes + IbvAhAttr.DLID, (short) lid);
+      Memory.putByte(attributes + IbvAhAttr.SL, serviceLevel);
+      Memory.putByte(attributes + IbvAhAttr.PORT_NUM, port);
+      if (gid != null) {
+        Memory.putByte(attributes + IbvAhAttr.IS_GLOBAL, 1);
+        Memory.putGid(attributes + IbvAhAttr.GRH__DGID, gid);
+        Memory.putByte(attributes + IbvAhAttr.GRH__SGID_INDEX, sourceIndex);
+      }
+      return create(attributes, "the LID " + lid, held);
     }
   }
 
@@ -81,7 +105,11 @@ final class AddressHandleResolver implements AutoCloseable {
       long request = CmParameters.NONE.write(scratch, queuePair.number(), false);
       CmEvent.Datagram answer =
           queries.ask(RDMA_CM_EVENT_ESTABLISHED, Call.RDMA_CONNECT, request, 0, 0).datagram();
-      Path path = create(attributesOfRoute(scratch, queries.id()), service.getAddress(), held);
+      Path path =
+          create(
+              attributesOfRoute(scratch, queries.id()),
+              service.getAddress().getHostAddress(),
+              held);
       return new Found(path, answer.queuePair(), answer.queueKey());
     }
   }
@@ -101,7 +129,7 @@ final class AddressHandleResolver implements AutoCloseable {
               .datagram()
               .addressAttributes();
       try (Handle attached = sendOnly ? Handle.holding() : attach(way, group, held)) {
-        return create(scratch.copyOf(way), group, attached, joined, held);
+        return create(scratch.copyOf(way), group.getHostAddress(), attached, joined, held);
       }
     }
   }
@@ -122,24 +150,28 @@ final class AddressHandleResolver implements AutoCloseable {
   private long attributesOfRoute(Scratch scratch, CmId resolved) {
     long route = Memory.getLong(resolved.address() + RdmaCmId.ROUTE__PATH_REC);
     long attributes = scratch.allocate(IbvAhAttr.SIZE);
-    Memory.copy(route + IbvSaPathRec.DGID, attributes + IbvAhAttr.GRH__DGID, Card.GID_BYTES);
+    Memory.copy(route + IbvSaPathRec.DGID, attributes + IbvAhAttr.GRH__DGID, Memory.GID_BYTES);
     Memory.putShort(
         attributes + IbvAhAttr.DLID,
         Short.reverseBytes(Memory.getShort(route + IbvSaPathRec.DLID)));
     Memory.putByte(attributes + IbvAhAttr.GRH__SGID_INDEX, sourceIndex);
     Memory.putByte(attributes + IbvAhAttr.PORT_NUM, resolved.port());
+    Memory.putByte(attributes + IbvAhAttr.SL, Memory.getUnsignedByte(route + IbvSaPathRec.SL));
+    // InfiniBand would otherwise leave out the route header. A group's path always has one.
+    Memory.putByte(attributes + IbvAhAttr.IS_GLOBAL, 1);
     return attributes;
   }
 
   /** Adds the endpoint's options to the attributes, and makes their handle. */
-  private Path create(long attributes, InetAddress to, Handle... parents) {
+  private Path create(long attributes, String to, Handle... parents) {
     DatagramOptions options = endpoint.options();
-    // InfiniBand would otherwise leave out the route header, which receivers are promised.
-    Memory.putByte(attributes + IbvAhAttr.IS_GLOBAL, 1);
+
     Memory.putByte(attributes + IbvAhAttr.GRH__HOP_LIMIT, options.hopLimit());
     Memory.putByte(attributes + IbvAhAttr.GRH__TRAFFIC_CLASS, options.trafficClass());
-    Memory.putByte(attributes + IbvAhAttr.SL, options.serviceLevel());
-    long ah = Call.IBV_CREATE_AH.make("make a path to " + to.getHostAddress(), pd, attributes);
+    if (options.serviceLevel() != 0) {
+      Memory.putByte(attributes + IbvAhAttr.SL, options.serviceLevel());
+    }
+    long ah = Call.IBV_CREATE_AH.make("make a path to " + to, pd, attributes);
     return new AddressHandle(
         new Handle(ah, Call.IBV_DESTROY_AH::attempt, parents), queuePair.sends());
   }

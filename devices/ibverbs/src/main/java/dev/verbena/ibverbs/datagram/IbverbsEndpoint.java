@@ -3,10 +3,12 @@ package dev.verbena.ibverbs.datagram;
 import static dev.verbena.ibverbs.binding.Constants.RDMA_PS_UDP;
 
 import dev.verbena.core.DatagramOptions;
+import dev.verbena.core.Gid;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.spi.AbstractAdvertisement;
 import dev.verbena.core.spi.AbstractDatagramEndpoint;
+import dev.verbena.core.spi.AbstractDatagramEndpoint.Found;
 import dev.verbena.core.spi.ConnectionSetup;
 import dev.verbena.core.spi.DatagramSetup;
 import dev.verbena.core.spi.Path;
@@ -45,7 +47,7 @@ public final class IbverbsEndpoint extends AbstractDatagramEndpoint {
     life = new Owner(setup.queues());
     queuePair = life.queuePair();
     sends = queuePair.sends();
-    resolver = new AddressHandleResolver(device, this, queuePair, sourceIndex);
+    resolver = new AddressHandleResolver(device, this, queuePair, bound.port(), sourceIndex);
     life.begin();
   }
 
@@ -106,6 +108,11 @@ public final class IbverbsEndpoint extends AbstractDatagramEndpoint {
   @Override
   protected Path pathTo(InetAddress host) {
     return resolver.toHost(host);
+  }
+
+  @Override
+  protected Path pathBack(int lid, int serviceLevel, @Nullable Gid gid) {
+    return resolver.toSender(lid, serviceLevel, gid);
   }
 
   @Override

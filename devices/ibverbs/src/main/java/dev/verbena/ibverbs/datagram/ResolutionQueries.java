@@ -11,6 +11,7 @@ import dev.verbena.ibverbs.IbverbsDevice;
 import dev.verbena.ibverbs.binding.Call;
 import dev.verbena.ibverbs.binding.Scratch;
 import dev.verbena.ibverbs.binding.Sockaddr;
+import dev.verbena.ibverbs.card.Cards;
 import dev.verbena.ibverbs.cm.CmEvent;
 import dev.verbena.ibverbs.cm.CmFailures;
 import dev.verbena.ibverbs.cm.CmId;
@@ -63,7 +64,7 @@ final class ResolutionQueries implements AutoCloseable {
 
   /** Finds the route from the endpoint's address to the subject. */
   void resolve() throws InterruptedException {
-    if (subject.getAddress().isLoopbackAddress()) {
+    if (Cards.isLoopback(subject.getAddress())) {
       throw device.noLoopback(subject);
     }
     bind();

@@ -1,20 +1,13 @@
 package dev.verbena.ibverbs.memory;
 
-import static dev.verbena.ibverbs.binding.Constants.MAP_ANONYMOUS;
-import static dev.verbena.ibverbs.binding.Constants.MAP_PRIVATE;
-import static dev.verbena.ibverbs.binding.Constants.PROT_READ;
-import static dev.verbena.ibverbs.binding.Constants.PROT_WRITE;
-
 import dev.verbena.core.Access;
 import dev.verbena.core.spi.AbstractDomain;
 import dev.verbena.core.spi.AbstractRegion;
 import dev.verbena.core.spi.AbstractSharedReceiveQueue;
 import dev.verbena.core.spi.Failures;
 import dev.verbena.ibverbs.IbverbsDevice;
-import dev.verbena.ibverbs.binding.Call;
 import dev.verbena.ibverbs.binding.Handle;
 import dev.verbena.ibverbs.queue.IbverbsSharedReceiveQueue;
-import dev.verbena.linux.Errno;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -37,22 +30,24 @@ public final class IbverbsDomain extends AbstractDomain {
     return handle;
   }
 
+  /** Lets the provider make the copies that it has put off, while their memory is still there. */
+  void finishCopies() {
+    if (device.card().copiesAtPoll()) {
+      device.events().collectAll();
+    }
+  }
+
   /** Returns the local keys of its open regions. */
   public Set<Integer> localKeys() {
     return localKeys;
   }
 
-  /** Maps whole pages of its own, so that nothing else is pinned with them. */
   @Override
   protected AbstractRegion createRegion(long size, Set<Access> access) {
-    long address =
-        Call.MMAP.pointer(0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    Errno.check(address, "allocate " + size + " bytes");
     Arena arena = Arena.ofShared();
-    MemorySegment memory =
-        MemorySegment.ofAddress(address)
-            .reinterpret(size, arena, _ -> Call.MUNMAP.attempt(address, size));
     try {
+      MemorySegment memory =
+          access.contains(Access.HUGE_PAGES) ? Pages.mapHuge(size, arena) : Pages.map(size, arena);
       return new IbverbsRegion(this, memory, access, _ -> free(arena));
     } catch (RuntimeException e) {
       arena.close();

@@ -14,12 +14,15 @@ import dev.verbena.ibverbs.binding.Memory;
 import dev.verbena.ibverbs.binding.Structs.IbvQp;
 import dev.verbena.ibverbs.card.Card;
 import dev.verbena.ibverbs.memory.IbverbsDomain;
+import dev.verbena.ibverbs.queue.CardQueues;
 import dev.verbena.ibverbs.queue.CompletionStore;
 import dev.verbena.ibverbs.queue.IbverbsCompletionQueue;
 import dev.verbena.ibverbs.queue.IbverbsSharedReceiveQueue;
 import dev.verbena.ibverbs.queue.ReceiveQueue;
 import dev.verbena.ibverbs.queue.SendQueue;
 import dev.verbena.ibverbs.queue.WorkId;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +38,7 @@ public final class QueuePair {
   private final @Nullable ReceiveQueue ownReceives;
   private final CompletionStore sendRecords;
   private final CompletionStore receiveRecords;
+  private final List<CardQueues.Claim> claims = new ArrayList<>(2);
   private volatile boolean mayTakeSharedReceives;
 
   QueuePair(IbverbsDevice device, QueuePairOwner owner, ConnectionSetup setup) {
@@ -42,7 +46,13 @@ public final class QueuePair {
     sendQueue = (IbverbsCompletionQueue) setup.sendCompletions();
     receiveQueue = (IbverbsCompletionQueue) setup.receiveCompletions();
     var shared = (IbverbsSharedReceiveQueue) setup.sharedReceives();
-    handle = create(card, owner.carriesDatagrams() ? IBV_QPT_UD : IBV_QPT_RC, setup, shared);
+    try {
+      claimPlaces(setup);
+      handle = create(card, owner.carriesDatagrams() ? IBV_QPT_UD : IBV_QPT_RC, setup, shared);
+    } catch (RuntimeException | Error e) {
+      giveBackPlaces();
+      throw e;
+    }
     try {
       number = Memory.getInt(handle.address() + IbvQp.QP_NUM);
       states = new QueuePairStates(card, handle.address(), setup.options());
@@ -63,6 +73,7 @@ public final class QueuePair {
       }
     } catch (RuntimeException | Error e) {
       handle.close();
+      giveBackPlaces();
       throw e;
     }
     // iWARP has no event for the last one.
@@ -145,6 +156,7 @@ public final class QueuePair {
     sendQueue.detach(this, sendRecords);
     sendQueue.detach(this, binder);
     receiveQueue.detach(this, receiveRecords);
+    giveBackPlaces();
   }
 
   void wakePollers() {
@@ -159,6 +171,24 @@ public final class QueuePair {
     }
   }
 
+  private void claimPlaces(ConnectionSetup setup) {
+    Object receiver = Objects.requireNonNullElseGet(setup.sharedReceives(), Object::new);
+    int sendDepth = setup.options().sendDepth();
+    int receiveDepth = setup.receiveDepth();
+    CardQueues receiveParts = receiveQueue.parts();
+    if (sendQueue == receiveQueue) {
+      claims.add(receiveParts.claim(this, sendDepth, receiver, receiveDepth));
+      claims.add(receiveParts.claimBeside(claims.getFirst(), receiver, receiveDepth));
+    } else {
+      claims.add(sendQueue.parts().claim(this, sendDepth, receiver, 0));
+      claims.add(receiveParts.claim(receiver, receiveDepth, this, 0));
+    }
+  }
+
+  private void giveBackPlaces() {
+    claims.forEach(CardQueues.Claim::close);
+  }
+
   private Handle create(
       Card card, int type, ConnectionSetup setup, @Nullable IbverbsSharedReceiveQueue shared) {
     ConnectionOptions options = setup.options();
@@ -170,10 +200,10 @@ public final class QueuePair {
             options.maxPieces(),
             options.maxInline());
     Handle pd = ((IbverbsDomain) setup.domain()).handle();
-    Handle sendCq = sendQueue.handle();
-    Handle receiveCq = receiveQueue.handle();
+    Handle sendCq = claims.getFirst().handle();
+    Handle receiveCq = claims.getLast().handle();
     long srq = shared == null ? 0 : shared.handle().address();
-    long qp = shape.create(pd.address(), sendCq.address(), receiveCq.address(), srq);
+    long qp = shape.create(card, pd.address(), sendCq.address(), receiveCq.address(), srq);
     if (qp < 0) {
       throw CallFailures.ofQueue(shape.toString(), (int) -qp);
     }

@@ -95,6 +95,10 @@ public abstract class QueuePairOwner {
     return user instanceof AbstractDatagramEndpoint;
   }
 
+  public final boolean isOnInfiniBand() {
+    return device.card().isInfiniBand();
+  }
+
   /** Returns whether the ending has yet to begin. Needs the monitor. */
   public final boolean isOpen() {
     return stage == Stage.OPEN;
@@ -125,11 +129,11 @@ public abstract class QueuePairOwner {
   }
 
   /** Takes note of a failed or flushed request. The caller may hold any lock. */
-  public final void requestFailed(Operation operation, long id, Status status) {
+  public final void requestFailed(Operation operation, long id, Status status, int vendorError) {
     trouble(
         status == Status.FLUSHED
             ? null
-            : Failures.requestFailedOn(user.place(), operation, id, status));
+            : Failures.requestFailedOn(user.place(), operation, id, status, vendorError));
   }
 
   /** Has the device's thread end it. The caller may hold any lock. */

@@ -1,5 +1,6 @@
 package dev.verbena.ibverbs.qp;
 
+import static dev.verbena.ibverbs.binding.Constants.IBV_ACCESS_REMOTE_ATOMIC;
 import static dev.verbena.ibverbs.binding.Constants.IBV_ACCESS_REMOTE_READ;
 import static dev.verbena.ibverbs.binding.Constants.IBV_ACCESS_REMOTE_WRITE;
 import static dev.verbena.ibverbs.binding.Constants.IBV_QPS_ERR;
@@ -7,15 +8,28 @@ import static dev.verbena.ibverbs.binding.Constants.IBV_QPS_INIT;
 import static dev.verbena.ibverbs.binding.Constants.IBV_QPS_RTR;
 import static dev.verbena.ibverbs.binding.Constants.IBV_QPS_RTS;
 import static dev.verbena.ibverbs.binding.Constants.IBV_QP_ACCESS_FLAGS;
+import static dev.verbena.ibverbs.binding.Constants.IBV_QP_AV;
+import static dev.verbena.ibverbs.binding.Constants.IBV_QP_DEST_QPN;
+import static dev.verbena.ibverbs.binding.Constants.IBV_QP_MAX_DEST_RD_ATOMIC;
+import static dev.verbena.ibverbs.binding.Constants.IBV_QP_MAX_QP_RD_ATOMIC;
+import static dev.verbena.ibverbs.binding.Constants.IBV_QP_MIN_RNR_TIMER;
+import static dev.verbena.ibverbs.binding.Constants.IBV_QP_PATH_MTU;
 import static dev.verbena.ibverbs.binding.Constants.IBV_QP_PKEY_INDEX;
 import static dev.verbena.ibverbs.binding.Constants.IBV_QP_PORT;
+import static dev.verbena.ibverbs.binding.Constants.IBV_QP_RETRY_CNT;
+import static dev.verbena.ibverbs.binding.Constants.IBV_QP_RNR_RETRY;
+import static dev.verbena.ibverbs.binding.Constants.IBV_QP_RQ_PSN;
 import static dev.verbena.ibverbs.binding.Constants.IBV_QP_SQ_PSN;
 import static dev.verbena.ibverbs.binding.Constants.IBV_QP_STATE;
+import static dev.verbena.ibverbs.binding.Constants.IBV_QP_TIMEOUT;
 
+import dev.verbena.core.Capability;
 import dev.verbena.core.ConnectionOptions;
+import dev.verbena.core.QueuePairAddress;
 import dev.verbena.ibverbs.binding.Call;
 import dev.verbena.ibverbs.binding.Memory;
 import dev.verbena.ibverbs.binding.Scratch;
+import dev.verbena.ibverbs.binding.Structs.IbvAhAttr;
 import dev.verbena.ibverbs.binding.Structs.IbvQpAttr;
 import dev.verbena.ibverbs.binding.Structs.IbvQpInitAttr;
 import dev.verbena.ibverbs.card.Card;
@@ -31,6 +45,8 @@ public final class QueuePairStates {
 
   private static final long ACK_TIMEOUT_UNIT_NS = 4096;
 
+  private static final int HOP_LIMIT = 64;
+
   private final Card card;
   private final long qp;
   private final ConnectionOptions options;
@@ -41,17 +57,11 @@ public final class QueuePairStates {
     this.options = options;
   }
 
-  /**
-   * Returns the exponent of the wait for an acknowledgement, such that all tries fit the timeout. A
-   * card may wait up to four times as long as it is told (IBTA volume 1, 9.7.6.1.3), so round down.
-   */
-  static int ackTimeout(Duration peerTimeout) {
-    long units =
-        TimeUnit.NANOSECONDS.convert(peerTimeout)
-            / (CmParameters.TRANSPORT_RETRIES + 1)
-            / ACK_TIMEOUT_UNIT_NS;
+  /** Returns the exponent of the least wait for an acknowledgement that is as long as asked. */
+  static int ackTimeoutExponent(Duration timeout) {
+    long units = Math.ceilDiv(TimeUnit.NANOSECONDS.convert(timeout), ACK_TIMEOUT_UNIT_NS);
     // 0 would mean for ever.
-    return Math.clamp(63 - Long.numberOfLeadingZeros(units), 1, 31);
+    return Math.clamp(64 - Long.numberOfLeadingZeros(units - 1), 1, 31);
   }
 
   /** Lets it take receives. The port and the partition are set again once there is a route. */
@@ -71,6 +81,52 @@ public final class QueuePairStates {
     int errno = enter(IBV_QPS_INIT, id, agreed);
     errno = errno != 0 ? errno : enter(IBV_QPS_RTR, id, agreed);
     return errno != 0 ? errno : enter(IBV_QPS_RTS, id, agreed);
+  }
+
+  /** Makes it ready to receive and send, on a path that follows from the two addresses alone. */
+  public int makeReady(LocalPort port, QueuePairAddress peer, CmParameters reads) {
+    try (Scratch scratch = new Scratch()) {
+      long attributes = attributes(scratch, IBV_QPS_INIT);
+      int atomics = card.supports(Capability.ATOMICS) ? IBV_ACCESS_REMOTE_ATOMIC : 0;
+      int mtu = Math.min(port.address().mtu(), peer.mtu());
+      Memory.putByte(attributes + IbvQpAttr.PORT_NUM, port.number());
+      Memory.putInt(
+          attributes + IbvQpAttr.QP_ACCESS_FLAGS,
+          IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE | atomics);
+      Memory.putInt(attributes + IbvQpAttr.PATH_MTU, Integer.numberOfTrailingZeros(mtu / 128));
+      Memory.putInt(attributes + IbvQpAttr.DEST_QP_NUM, peer.queuePair());
+      Memory.putInt(attributes + IbvQpAttr.RQ_PSN, peer.packetSequence());
+      Memory.putInt(attributes + IbvQpAttr.SQ_PSN, port.address().packetSequence());
+      putPath(attributes + IbvQpAttr.AH_ATTR, port, peer);
+      putOptions(attributes, reads);
+      // The attributes that each step needs: ibv_modify_qp(3).
+      int errno =
+          modify(attributes, IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
+      Memory.putInt(attributes + IbvQpAttr.QP_STATE, IBV_QPS_RTR);
+      errno =
+          errno != 0
+              ? errno
+              : modify(
+                  attributes,
+                  IBV_QP_STATE
+                      | IBV_QP_AV
+                      | IBV_QP_PATH_MTU
+                      | IBV_QP_DEST_QPN
+                      | IBV_QP_RQ_PSN
+                      | IBV_QP_MAX_DEST_RD_ATOMIC
+                      | IBV_QP_MIN_RNR_TIMER);
+      Memory.putInt(attributes + IbvQpAttr.QP_STATE, IBV_QPS_RTS);
+      return errno != 0
+          ? errno
+          : modify(
+              attributes,
+              IBV_QP_STATE
+                  | IBV_QP_TIMEOUT
+                  | IBV_QP_RETRY_CNT
+                  | IBV_QP_RNR_RETRY
+                  | IBV_QP_SQ_PSN
+                  | IBV_QP_MAX_QP_RD_ATOMIC);
+    }
   }
 
   /** Makes a datagram queue pair ready, on the port and in the partition of a bound id. */
@@ -113,14 +169,39 @@ public final class QueuePairStates {
       if (errno != 0) {
         return errno;
       }
-      // The mask picks those of these that belong to the state.
-      Memory.putByte(attributes + IbvQpAttr.MAX_RD_ATOMIC, agreed.readsOut());
-      Memory.putByte(attributes + IbvQpAttr.MAX_DEST_RD_ATOMIC, agreed.readsIn());
-      Memory.putByte(attributes + IbvQpAttr.MIN_RNR_TIMER, RNR_TIMER);
-      Memory.putByte(attributes + IbvQpAttr.RNR_RETRY, options.receiverNotReadyRetries());
-      Memory.putByte(attributes + IbvQpAttr.RETRY_CNT, CmParameters.TRANSPORT_RETRIES);
-      Memory.putByte(attributes + IbvQpAttr.TIMEOUT, ackTimeout(options.peerTimeout()));
+      putOptions(attributes, agreed);
       return modify(attributes, Memory.getInt(mask));
+    }
+  }
+
+  /** Writes what this end chooses. The mask picks those that belong to a state. */
+  private void putOptions(long attributes, CmParameters agreed) {
+    Memory.putByte(attributes + IbvQpAttr.MAX_RD_ATOMIC, agreed.readsOut());
+    Memory.putByte(attributes + IbvQpAttr.MAX_DEST_RD_ATOMIC, agreed.readsIn());
+    Memory.putByte(attributes + IbvQpAttr.MIN_RNR_TIMER, RNR_TIMER);
+    Memory.putByte(attributes + IbvQpAttr.RNR_RETRY, options.receiverNotReadyRetries());
+    Memory.putByte(attributes + IbvQpAttr.RETRY_CNT, CmParameters.TRANSPORT_RETRIES);
+    Memory.putByte(attributes + IbvQpAttr.TIMEOUT, ackTimeoutExponent(options.ackTimeout()));
+    // With 0 the route's own stay, which at the accepting end are the other end's.
+    long path = attributes + IbvQpAttr.AH_ATTR;
+    if (options.trafficClass() != 0) {
+      Memory.putByte(path + IbvAhAttr.GRH__TRAFFIC_CLASS, options.trafficClass());
+    }
+    if (options.serviceLevel() != 0) {
+      Memory.putByte(path + IbvAhAttr.SL, options.serviceLevel());
+    }
+  }
+
+  private void putPath(long path, LocalPort port, QueuePairAddress peer) {
+    Memory.putShort(path + IbvAhAttr.DLID, (short) peer.lid());
+    Memory.putByte(path + IbvAhAttr.PORT_NUM, port.number());
+    // Within an InfiniBand subnet the LID is enough, and packets are shorter without a GID.
+    boolean sameSubnet = peer.gid().low() == 0 || peer.gid().high() == port.address().gid().high();
+    if (!card.isInfiniBand() || !sameSubnet) {
+      Memory.putByte(path + IbvAhAttr.IS_GLOBAL, 1);
+      Memory.putGid(path + IbvAhAttr.GRH__DGID, peer.gid());
+      Memory.putByte(path + IbvAhAttr.GRH__SGID_INDEX, port.gidIndex());
+      Memory.putByte(path + IbvAhAttr.GRH__HOP_LIMIT, HOP_LIMIT);
     }
   }
 

@@ -10,6 +10,7 @@ import dev.verbena.core.Access;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.RemoteRegion;
+import dev.verbena.core.spi.AbstractRegion;
 import dev.verbena.core.spi.AbstractWindow;
 import dev.verbena.core.spi.CompletionBatch;
 import dev.verbena.ibverbs.binding.CallFailures;
@@ -74,8 +75,8 @@ public final class WindowBinder extends CompletionStore {
     if (!region.takesWindows()) {
       throw new RdmaException(
           Reason.UNSUPPORTED,
-          "A card cannot bind a window to pages that are mapped read-only",
-          "Register the part that the peer may read as a region of its own, with REMOTE_READ.");
+          "A card cannot bind a window to pages that are mapped read-only or on demand",
+          "Register the part that the peer may reach as a region of its own, with that access.");
     }
     long mw = ops.allocateWindow(((IbverbsDomain) region.domain()).handle().address());
     if (mw < 0) {
@@ -85,7 +86,7 @@ public final class WindowBinder extends CompletionStore {
     // The low byte of a key is its owner's to choose, and must change with each bind.
     int oldKey = Memory.getInt(mw + IbvMw.RKEY);
     int key = (oldKey & ~0xff) | ((oldKey + 1) & 0xff);
-    boolean zeroBased = access.contains(Access.ZERO_BASED);
+    boolean zeroBased = AbstractRegion.hasLowAddress(access);
     long start = region.cardAddress() + offset;
     try (Scratch scratch = new Scratch()) {
       long work = scratch.allocate(IbvSendWr.SIZE);

@@ -18,6 +18,7 @@ import dev.verbena.ibverbs.card.Card;
 import dev.verbena.ibverbs.qp.QueuePair;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
@@ -30,42 +31,44 @@ public final class IbverbsCompletionQueue extends AbstractCompletionQueue {
 
   private final IbverbsDevice device;
   private final ProviderOps ops;
-  private final Handle handle;
+  private final CardQueues parts;
   private final int number;
+  private final int vector;
   private final QueueLock lock = new QueueLock();
   private final MemorySegment chunk = Arena.ofAuto().allocate((long) CHUNK * IbvWc.SIZE, 64);
   private final long chunkAddress = chunk.address();
   private final QueuePairTable<QueuePair> queuePairs = new QueuePairTable<>();
   private final Semaphore bindPlaces = new Semaphore(Card.BIND_PLACES);
 
-  /** The queue's address, or 0 once it is closed. */
-  private long cq;
+  /** The addresses of the queues in C; none once it is closed. */
+  private long[] cqs = {};
+
+  /** The index of the one that the next poll starts with. */
+  private int turn;
+
+  private boolean everArmed;
+  private boolean armedForSolicited;
 
   // The backlog: the sources that hold completions which no poll has taken yet.
   private @Nullable CompletionStore first;
   private @Nullable CompletionStore last;
 
-  public IbverbsCompletionQueue(IbverbsDevice device, int capacity) {
+  public IbverbsCompletionQueue(IbverbsDevice device, int capacity, int vector) {
     super(device, capacity);
     this.device = device;
-    Card card = device.card();
-    ops = card.ops();
+    this.vector = vector;
+    ops = device.card().ops();
     number = device.events().add(this);
-    Handle channel = device.events().completionChannel();
-    long made =
-        Call.IBV_CREATE_CQ.pointer(
-            card.context().address(), capacity + card.bindPlaces(), number, channel.address(), 0);
-    if (made < 0) {
+    try {
+      parts = new CardQueues(capacity, device.card().bindPlaces(), this::addPart);
+    } catch (RuntimeException e) {
       device.events().remove(number);
-      throw CallFailures.ofQueue("a completion queue for " + capacity, (int) -made);
+      throw e;
     }
-    cq = made;
-    handle = new Handle(made, Call.IBV_DESTROY_CQ::attempt, channel);
-    device.events().subscribe(handle, this::onCardEvent);
   }
 
-  public Handle handle() {
-    return handle;
+  public CardQueues parts() {
+    return parts;
   }
 
   /** Returns the places that the queue has, beyond its capacity, for the completions of binds. */
@@ -110,17 +113,29 @@ public final class IbverbsCompletionQueue extends AbstractCompletionQueue {
 
   /** Files all that the card has now, for a later poll. Any thread may call it. */
   public void collect() {
+    int part = 0;
+    while (collect(part)) {
+      part++;
+    }
+  }
+
+  /** Returns false if there is no such queue in C. */
+  private boolean collect(int part) {
     // Other connections may keep the queue busy for ever, but it never holds more than this.
     for (int left = capacity() + Card.BIND_PLACES, taken = CHUNK;
         left > 0 && taken == CHUNK;
         left -= taken) {
       lock.lock();
       try {
-        taken = take(null);
+        if (part >= cqs.length) {
+          return false;
+        }
+        taken = take(cqs[part], null);
       } finally {
         lock.unlock();
       }
     }
+    return true;
   }
 
   @Override
@@ -130,9 +145,13 @@ public final class IbverbsCompletionQueue extends AbstractCompletionQueue {
       if (first != null) {
         deliverBacklog(batch);
       }
-      boolean more = true;
-      while (more && batch.room() == CompletionBatch.CAPACITY) {
-        more = take(batch) == CHUNK;
+      for (int left = cqs.length; left > 0 && batch.room() == CompletionBatch.CAPACITY; left--) {
+        long cq = cqs[turn];
+        turn = turn + 1 == cqs.length ? 0 : turn + 1;
+        boolean more = true;
+        while (more && batch.room() == CompletionBatch.CAPACITY) {
+          more = take(cq, batch) == CHUNK;
+        }
       }
     } finally {
       lock.unlock();
@@ -143,10 +162,12 @@ public final class IbverbsCompletionQueue extends AbstractCompletionQueue {
   protected void requestNotification(boolean solicitedOnly) {
     lock.lock();
     try {
-      // It fails only on a card that is gone, whose connections are then flushed, with a wake-up.
-      if (cq != 0) {
-        // Soft-iWARP never wakes a queue that is armed for solicited messages alone.
-        ops.requestNotification(cq, solicitedOnly && !device.card().isSoftIwarp());
+      everArmed = true;
+      // Soft-iWARP never wakes a queue that is armed for solicited messages alone.
+      armedForSolicited = solicitedOnly && !device.card().isSoftIwarp();
+      for (long cq : cqs) {
+        // It fails only on a card that is gone, whose connections are then flushed, with a wake-up.
+        ops.requestNotification(cq, armedForSolicited);
       }
     } finally {
       lock.unlock();
@@ -155,15 +176,39 @@ public final class IbverbsCompletionQueue extends AbstractCompletionQueue {
 
   @Override
   protected void release() {
-    guarded(() -> cq = 0);
-    device.events().unsubscribe(handle);
+    guarded(() -> cqs = new long[0]);
     device.events().remove(number);
-    handle.close();
+    for (Handle handle : parts.handles()) {
+      device.events().unsubscribe(handle);
+      handle.close();
+    }
+  }
+
+  private Handle addPart(int size) {
+    Handle channel = device.events().completionChannel();
+    long cq =
+        Call.IBV_CREATE_CQ.pointer(
+            device.card().context().address(), size, number, channel.address(), vector);
+    if (cq < 0) {
+      throw CallFailures.ofQueue("a completion queue for " + size, (int) -cq);
+    }
+    Handle handle = new Handle(cq, Call.IBV_DESTROY_CQ::attempt, channel);
+    device.events().subscribe(handle, this::onCardEvent);
+    guarded(
+        () -> {
+          cqs = Arrays.copyOf(cqs, cqs.length + 1);
+          cqs[cqs.length - 1] = cq;
+          // A thread may be asleep on the others.
+          if (everArmed) {
+            ops.requestNotification(cq, armedForSolicited);
+          }
+        });
+    return handle;
   }
 
   /** Takes a chunk from the card, delivers it if there is a batch, and returns its size. */
-  private int take(@Nullable CompletionBatch batch) {
-    int count = cq == 0 ? 0 : ops.poll(cq, CHUNK, chunkAddress);
+  private int take(long cq, @Nullable CompletionBatch batch) {
+    int count = ops.poll(cq, CHUNK, chunkAddress);
     if (count == 1) {
       // A loop's set-up costs as much as a completion.
       file(chunkAddress, batch);

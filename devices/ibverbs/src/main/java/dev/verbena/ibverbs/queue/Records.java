@@ -1,6 +1,7 @@
 package dev.verbena.ibverbs.queue;
 
 import static dev.verbena.ibverbs.binding.Constants.IBV_WC_BAD_RESP_ERR;
+import static dev.verbena.ibverbs.binding.Constants.IBV_WC_GRH;
 import static dev.verbena.ibverbs.binding.Constants.IBV_WC_IP_CSUM_OK;
 import static dev.verbena.ibverbs.binding.Constants.IBV_WC_LOC_ACCESS_ERR;
 import static dev.verbena.ibverbs.binding.Constants.IBV_WC_LOC_LEN_ERR;
@@ -35,7 +36,8 @@ final class Records {
   private static final Operation[] OPERATIONS = Operation.values();
   private static final Status[] STATUSES = Status.values();
 
-  // The third word: operation (8 bits), status (8), SendRequest's flags (8), DONE, tag (32).
+  // The third word: operation (8 bits), status (8), SendRequest's flags (8), DONE, and the tag or
+  // the vendor error (32).
   private static final int STATUS_SHIFT = 8;
   private static final int FLAGS_SHIFT = 16;
   private static final long STATUS_MASK = 0xffL << STATUS_SHIFT;
@@ -66,8 +68,11 @@ final class Records {
     int status = Memory.getInt(completion + IbvWc.STATUS);
     if (status != IBV_WC_SUCCESS) {
       settle(slot, statusOf(slot, status, owner));
+      if (status != IBV_WC_WR_FLUSH_ERR) {
+        words[3 * slot + 2] |= (long) Memory.getInt(completion + IbvWc.VENDOR_ERR) << 32;
+      }
     } else if (operation(slot) == Operation.RECEIVE) {
-      received(slot, completion, owner.carriesDatagrams());
+      received(slot, completion, owner);
     } else {
       words[3 * slot + 2] |= DONE;
     }
@@ -75,7 +80,9 @@ final class Records {
 
   void settle(int slot, Status status) {
     words[3 * slot + 2] =
-        (words[3 * slot + 2] & ~STATUS_MASK) | (long) status.ordinal() << STATUS_SHIFT | DONE;
+        (words[3 * slot + 2] & 0xffff_ffffL & ~STATUS_MASK)
+            | (long) status.ordinal() << STATUS_SHIFT
+            | DONE;
   }
 
   boolean isDone(int slot) {
@@ -95,7 +102,8 @@ final class Records {
   }
 
   void reportFailure(int slot, QueuePairOwner owner) {
-    owner.requestFailed(operation(slot), words[3 * slot], status(slot));
+    owner.requestFailed(
+        operation(slot), words[3 * slot], status(slot), (int) (words[3 * slot + 2] >>> 32));
   }
 
   /**
@@ -118,6 +126,9 @@ final class Records {
         words[3 * slot + 1],
         flags,
         (int) (rest >>> 32));
+    if ((rest & STATUS_MASK) != 0) {
+      batch.addVendorError((int) (rest >>> 32));
+    }
     return true;
   }
 
@@ -128,7 +139,7 @@ final class Records {
     }
     Operation operation = operation(slot);
     if (operation == Operation.RECEIVE) {
-      received(slot, completion, owner.carriesDatagrams());
+      received(slot, completion, owner);
       return deliver(slot, owner, batch);
     }
     if (!isSilent(slot)) {
@@ -142,7 +153,8 @@ final class Records {
     return STATUSES[(int) (words[3 * slot + 2] >>> STATUS_SHIFT) & 0xff];
   }
 
-  private void received(int slot, long completion, boolean datagram) {
+  private void received(int slot, long completion, QueuePairOwner owner) {
+    boolean datagram = owner.carriesDatagrams();
     int has = Memory.getInt(completion + IbvWc.WC_FLAGS);
     long flags = 0;
     long tag = 0;
@@ -160,8 +172,16 @@ final class Records {
     words[3 * slot + 1] =
         datagram
             ? CompletionBatch.datagramLength(length, Memory.getInt(completion + IbvWc.SRC_QP))
+                | (owner.isOnInfiniBand() ? localRoute(completion) : 0)
             : Integer.toUnsignedLong(length);
     words[3 * slot + 2] = tag << 32 | DONE | flags << FLAGS_SHIFT | operation.ordinal();
+  }
+
+  private static long localRoute(long completion) {
+    return CompletionBatch.localRoute(
+        Memory.getShort(completion + IbvWc.SLID),
+        Memory.getUnsignedByte(completion + IbvWc.SL),
+        (Memory.getInt(completion + IbvWc.WC_FLAGS) & IBV_WC_GRH) != 0);
   }
 
   private Status statusOf(int slot, int status, QueuePairOwner owner) {

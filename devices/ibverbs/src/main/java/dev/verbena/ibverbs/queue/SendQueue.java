@@ -38,6 +38,7 @@ public final class SendQueue extends WorkQueue {
   private final QueuePairMonitor monitor;
   private final long qp;
   private final boolean fencesReads;
+  private final boolean readsNeedSinks;
   private boolean started;
   private boolean fenceOwed;
 
@@ -59,6 +60,7 @@ public final class SendQueue extends WorkQueue {
     ops = device.card().ops();
     monitor = device.monitor();
     fencesReads = !device.card().isSoftIwarp();
+    readsNeedSinks = device.card().readsNeedRemoteWrite();
   }
 
   static boolean mayGoUnsignalled(Operation operation) {
@@ -225,6 +227,9 @@ public final class SendQueue extends WorkQueue {
     Memory.putInt(work + IbvSendWr.WR__RDMA__RKEY, request.remoteKey());
     if (operation == Operation.WRITE) {
       return immediate ? IBV_WR_RDMA_WRITE_WITH_IMM : IBV_WR_RDMA_WRITE;
+    }
+    if (readsNeedSinks && request.length() != 0) {
+      list.putKey(tracker.openSink(request.pieces()));
     }
     return IBV_WR_RDMA_READ;
   }

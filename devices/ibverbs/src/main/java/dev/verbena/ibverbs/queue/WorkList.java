@@ -91,6 +91,11 @@ final class WorkList {
     Memory.putInt(next + IbvRecvWr.NUM_SGE, count);
   }
 
+  /** Replaces the key of the request's one piece. */
+  void putKey(int key) {
+    Memory.putInt(next + headerBytes + IbvSge.LKEY, key);
+  }
+
   /** Copies data to where C can read it, as the request's one piece. */
   void putInline(MemorySegment source, long offset, long length) {
     Memory.put(next + inlineOffset, source, offset, length);

@@ -3,9 +3,11 @@ package dev.verbena.ibverbs.queue;
 import dev.verbena.core.Operation;
 import dev.verbena.core.Status;
 import dev.verbena.core.spi.CompletionBatch;
+import dev.verbena.core.spi.Pieces;
 import dev.verbena.ibverbs.qp.QueuePairOwner;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The requests of a send or receive queue, from their post until they are polled. It makes the
@@ -23,6 +25,7 @@ public final class WorkRequestTracker extends CompletionStore {
   private final Records records;
   private final int depth;
   private final int mask;
+  private @Nullable ReadSinks sinks;
   private long posted;
   private long settled;
   private long retired;
@@ -62,6 +65,14 @@ public final class WorkRequestTracker extends CompletionStore {
   void append(long id, Operation operation, long length, boolean silent) {
     records.open(slot(posted), id, operation, length, silent);
     POSTED.setRelease(this, posted + 1);
+  }
+
+  /** Returns the key under which an iWARP card may place the next request, a read. */
+  int openSink(Pieces pieces) {
+    if (sinks == null) {
+      sinks = new ReadSinks(mask + 1);
+    }
+    return sinks.open(slot(posted), pieces);
   }
 
   /** Ends the latest request, which the card was not given. Needs the completion queue's lock. */
@@ -106,6 +117,7 @@ public final class WorkRequestTracker extends CompletionStore {
         || !records.pass(slot(position), completion, owner, batch)) {
       return false;
     }
+    closeSink(position);
     SETTLED.setRelease(this, position + 1);
     RETIRED.setRelease(this, position + 1);
     return true;
@@ -142,11 +154,18 @@ public final class WorkRequestTracker extends CompletionStore {
   private void advance(long end) {
     long position = settled;
     for (; position < end && records.isDone(slot(position)); position++) {
+      closeSink(position);
       if (failed || records.hasFailed(slot(position))) {
         passFailure(slot(position));
       }
     }
     SETTLED.setRelease(this, position);
+  }
+
+  private void closeSink(long position) {
+    if (sinks != null) {
+      sinks.close(slot(position));
+    }
   }
 
   private void passFailure(int slot) {

@@ -25,6 +25,7 @@ class HeadersInteropTest {
           "stddef.h",
           "stdio.h",
           "sys/mman.h",
+          "infiniband/mlx5dv.h",
           "infiniband/verbs.h",
           "rdma/rdma_cma.h");
 

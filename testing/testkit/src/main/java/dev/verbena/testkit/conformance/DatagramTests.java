@@ -76,6 +76,7 @@ abstract class DatagramTests extends Topic {
               10,
               (received, buffer) -> {
                 assertEquals(sender.number(), received.sourceQueuePair());
+                assertTrue(received.hasRouteHeader());
                 assertEquals(Gid.of(sender.address()), RouteHeader.source(buffer, 0));
                 assertEquals(Gid.of(card.address()), RouteHeader.destination(buffer, 0));
 

@@ -73,6 +73,11 @@ public abstract class DeviceConformance {
     return false;
   }
 
+  /** Returns false if both ends must be in one process, which skips the runs that need two. */
+  protected boolean reachesOtherProcesses() {
+    return true;
+  }
+
   /** Returns the tests that the device cannot pass, by method name, each with the reason. */
   protected Map<String, String> cannotPass() {
     return Map.of();

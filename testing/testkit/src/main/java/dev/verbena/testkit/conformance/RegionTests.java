@@ -9,15 +9,19 @@ import static dev.verbena.core.Operation.WRITE;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.verbena.core.Access;
+import dev.verbena.core.Capability;
 import dev.verbena.core.Limit;
 import dev.verbena.core.Region;
 import dev.verbena.core.RemoteRegion;
+import dev.verbena.core.Status;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -32,6 +36,38 @@ import java.util.Set;
 /** Every kind of memory works in every role. */
 abstract class RegionTests extends Topic {
   private static final long FIVE_GIB = 5L << 30;
+
+  @Check
+  void aPageBasedRegionHasALowAddressWhereverItStarts() throws Exception {
+    need(Capability.ZERO_BASED_ADDRESSING);
+    connect();
+    RemoteRegion target =
+        far.ask(
+            end ->
+                end.track(
+                        end.device()
+                            .domain()
+                            .register(
+                                end.allocate(4096).memory().asSlice(1000, 100),
+                                Access.PAGE_BASED,
+                                REMOTE_WRITE))
+                    .remote());
+    assertTrue(target.address() >= 0 && target.address() < 4096, target::toString);
+    assertTrue(near.work(1).data(near.filled(100, 1)).write(target, 0));
+    near.expect(1, WRITE, 100);
+    settle();
+    far.run(end -> Bytes.assertPattern(1, end.memory(target)));
+  }
+
+  @Check(Place.ONE_PROCESS)
+  void theWayThatARegionIsMappedGrantsNothing() throws Exception {
+    connect();
+    RemoteRegion source = far.filled(8, 1, Access.RELAXED_ORDERING, Access.HUGE_PAGES);
+    Region buffer = near.allocate(8);
+    assertTrue(near.work(1).data(buffer).read(source, 0));
+    assertNotEquals(Status.SUCCESS, near.awaitEnd().getFirst().status());
+    Bytes.assertZero(buffer.memory());
+  }
 
   @Check(Place.ONE_PROCESS)
   void allocatedMemoryIsZeroedAlignedAndGoneAfterTheClose() {

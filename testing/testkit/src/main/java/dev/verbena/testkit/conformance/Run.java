@@ -41,6 +41,9 @@ final class Run implements TestTemplateInvocationContext, BeforeEachCallback, Af
     String excuse = subject.cannotPass().get(context.getRequiredTestMethod().getName());
     assumeTrue(excuse == null, () -> "The devices under test cannot pass this: " + excuse);
 
+    assumeTrue(
+        place == Place.ONE_PROCESS || subject.reachesOtherProcesses(),
+        "The device reaches no other process");
     Duration patience = Duration.ofMillis((long) (20_000 * subject.timeoutScale()));
     EndSpec nearSpec = EndSpec.of(subject, false, patience);
     EndSpec farSpec = EndSpec.of(subject, true, patience);
