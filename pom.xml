@@ -32,6 +32,7 @@
     <module>adapters/netty</module>
     <module>protocols/rds</module>
     <module>protocols/dat</module>
+    <module>adapters/micrometer</module>
     <module>dist/all</module>
     <module>dist/bom</module>
     <module>tools/cli</module>

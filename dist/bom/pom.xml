@@ -77,6 +77,11 @@
       </dependency>
       <dependency>
         <groupId>dev.verbena</groupId>
+        <artifactId>verbena-micrometer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.verbena</groupId>
         <artifactId>verbena-netty</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -6,6 +6,9 @@ open module dev.verbena.cli {
   requires dev.verbena.sdp;
   requires dev.verbena.rds;
   requires dev.verbena.dat;
+  requires dev.verbena.testkit;
+  requires org.junit.platform.launcher;
+  requires java.logging;
   requires com.fasterxml.jackson.core;
   requires info.picocli;
   requires jdk.attach;

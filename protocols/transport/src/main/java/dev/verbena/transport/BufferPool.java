@@ -1,5 +1,6 @@
 package dev.verbena.transport;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import dev.verbena.core.Access;
 import dev.verbena.core.RdmaException;
 import dev.verbena.transport.errors.Errors;
@@ -41,6 +42,7 @@ public final class BufferPool implements AutoCloseable {
   }
 
   /** Takes a buffer, or returns null if all are in use. */
+  @CheckReturnValue
   public synchronized @Nullable Buffer poll() {
     if (closed) {
       throw Errors.closed("pool");

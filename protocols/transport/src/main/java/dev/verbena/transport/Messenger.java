@@ -2,6 +2,7 @@ package dev.verbena.transport;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import dev.verbena.core.Access;
 import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.RdmaException;
@@ -112,6 +113,7 @@ public final class Messenger implements AutoCloseable {
    *
    * @throws RdmaException if the connection is closing or has ended
    */
+  @CheckReturnValue
   public boolean offer(MemorySegment message) {
     synchronized (outbox) {
       if (closing || ended) {
@@ -422,7 +424,13 @@ public final class Messenger implements AutoCloseable {
 
     @Override
     public void send(Buffer frame) {
-      peer.send(frame, onSent, OnError.ignore());
+      if (!peer.send(frame, onSent, OnError.ignore())) {
+        abort(
+            new RdmaException(
+                RdmaException.Reason.LIMIT_EXCEEDED,
+                "The send queue of a messenger's peer is full",
+                "Post nothing else on a peer that has a messenger."));
+      }
     }
 
     @Override

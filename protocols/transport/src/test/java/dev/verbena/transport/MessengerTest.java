@@ -95,10 +95,11 @@ final class MessengerTest {
   void aFrameThatBreaksTheRulesEndsTheConnection(int type, int number, int length)
       throws Exception {
     Peer peer = connect(LIMIT).peer();
-    peer.send(
-        Frames.write(ends.calling.allocate(24), type, number, length),
-        OnSuccess.ignore(),
-        OnError.ignore());
+    assertTrue(
+        peer.send(
+            Frames.write(ends.calling.allocate(24), type, number, length),
+            OnSuccess.ignore(),
+            OnError.ignore()));
     assertEquals(
         Reason.PROTOCOL_ERROR,
         assertThrows(RdmaException.class, () -> result(served).receive(PATIENCE)).reason());

@@ -75,8 +75,12 @@ final class PeerTest {
             out.set("call"),
             there,
             (peer, _) ->
-                peer.read(
-                    in, there, (_, copy) -> peer.send(copy, OnSuccess.ignore(), failed), failed),
+                assertTrue(
+                    peer.read(
+                        in,
+                        there,
+                        (_, copy) -> assertTrue(peer.send(copy, OnSuccess.ignore(), failed)),
+                        failed)),
             failed));
     assertEquals("call", result(heard));
     // The receiver may hear of a message before its sender has counted it.
@@ -168,17 +172,20 @@ final class PeerTest {
       Peer client = pooled.connect();
       Peer server = pooled.accepted();
       for (int i = 0; i < 50; i++) {
-        server.receive(
-            pooled.serving.allocate(8),
-            (_, message) -> {
-              LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(200_000));
-              heard.add(message.text());
-              if (heard.size() == 1) {
-                throw new IllegalStateException("thrown by a test");
-              }
-            },
-            OnError.ignore());
-        client.send(pooled.calling.allocate(8).set("" + i), OnSuccess.ignore(), OnError.ignore());
+        assertTrue(
+            server.receive(
+                pooled.serving.allocate(8),
+                (_, message) -> {
+                  LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(200_000));
+                  heard.add(message.text());
+                  if (heard.size() == 1) {
+                    throw new IllegalStateException("thrown by a test");
+                  }
+                },
+                OnError.ignore()));
+        assertTrue(
+            client.send(
+                pooled.calling.allocate(8).set("" + i), OnSuccess.ignore(), OnError.ignore()));
       }
       until(() -> heard.size() == 50);
       assertEquals(IntStream.range(0, 50).mapToObj(Integer::toString).toList(), heard);
@@ -194,15 +201,18 @@ final class PeerTest {
             device, TransportOptions.defaults().sendDepth(2).receiveDepth(2).spin(Duration.ZERO))) {
       Buffer inbox = racing.serving.allocate(8);
       Buffer outbox = racing.calling.allocate(8);
-      racing.prepare = client -> client.receive(inbox, (peer, _) -> peer.close(), OnError.ignore());
+      racing.prepare =
+          client -> assertTrue(client.receive(inbox, (peer, _) -> peer.close(), OnError.ignore()));
       for (int round = 0; round < 10_000; round++) {
         List<String> calls = new CopyOnWriteArrayList<>();
         Peer client = racing.calling.newPeer();
-        client.receive(
-            outbox, (_, _) -> calls.add("received "), (_, _, _) -> calls.add("flushed "));
+        assertTrue(
+            client.receive(
+                outbox, (_, _) -> calls.add("received "), (_, _, _) -> calls.add("flushed ")));
         client.onDisconnect(_ -> calls.add("end"));
         client.connect(racing.server.address());
-        client.send(outbox, (_, _) -> calls.add("sent "), (_, _, _) -> calls.add("unsent "));
+        assertTrue(
+            client.send(outbox, (_, _) -> calls.add("sent "), (_, _, _) -> calls.add("unsent ")));
         result(client.whenDisconnected());
         assertEquals("sent flushed end", String.join("", calls), "in round " + round);
       }
@@ -216,23 +226,23 @@ final class PeerTest {
     final class Echo implements OnSuccess<Buffer> {
       @Override
       public void succeeded(Peer peer, Buffer buffer) {
-        peer.receive(buffer, this, OnError.ignore());
+        assertTrue(peer.receive(buffer, this, OnError.ignore()));
         if (left.decrementAndGet() == 0) {
           done.release();
         } else {
-          peer.send(buffer.length(0), OnSuccess.ignore(), OnError.ignore());
+          assertTrue(peer.send(buffer.length(0), OnSuccess.ignore(), OnError.ignore()));
         }
       }
     }
     Peer client = ends.connect();
     Buffer buffer = ends.calling.allocate(1);
-    client.receive(buffer, new Echo(), OnError.ignore());
-    ends.accepted().receive(ends.serving.allocate(1), new Echo(), OnError.ignore());
+    assertTrue(client.receive(buffer, new Echo(), OnError.ignore()));
+    assertTrue(ends.accepted().receive(ends.serving.allocate(1), new Echo(), OnError.ignore()));
     Garbage.assertNone(
         10_000,
         () -> {
           left.set(10_000);
-          client.send(buffer, OnSuccess.ignore(), OnError.ignore());
+          assertTrue(client.send(buffer, OnSuccess.ignore(), OnError.ignore()));
           done.acquire();
         });
   }

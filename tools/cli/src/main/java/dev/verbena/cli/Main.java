@@ -17,6 +17,7 @@ import dev.verbena.cli.rds.StressCommand;
 import dev.verbena.cli.rping.RpingCommand;
 import dev.verbena.cli.sdp.EchoCommand;
 import dev.verbena.cli.sdp.SdptestCommand;
+import dev.verbena.cli.selftest.SelftestCommand;
 import dev.verbena.cli.stat.StatCommand;
 import dev.verbena.cli.support.Failures;
 import dev.verbena.cli.support.UsageException;
@@ -38,6 +39,7 @@ import picocli.CommandLine.ParameterException;
       AgentCommand.class,
       DevicesCommand.class,
       DoctorCommand.class,
+      SelftestCommand.class,
       StatCommand.class,
       RpingCommand.class,
       MckeyCommand.class,

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -79,16 +80,29 @@ final class ProgramsTest {
     assertTrue(lines <= 40, "Read.java has " + lines + " lines");
   }
 
+  @ParameterizedTest
+  @CsvSource("transport.md, transport.FileServer")
+  void aPagesFirstProgramRunsAsItIsPrinted(String page, String program) throws Exception {
+    String block = Files.readString(Path.of("../../docs", page)).split("```(java)?\n", -1)[1];
+    Path source = Files.writeString(directory.resolve("Pasted.java"), block);
+    assertEquals(OUTPUTS.get(program), launch(source.toString()));
+  }
+
   private List<String> run(String program, String... arguments) throws Exception {
+    return launch("dev.verbena.examples." + program, arguments);
+  }
+
+  private List<String> launch(String program, String... arguments) throws Exception {
     List<String> command =
         new ArrayList<>(
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "--enable-native-access=ALL-UNNAMED",
                 "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
                 "-cp",
                 System.getProperty("java.class.path"),
-                "dev.verbena.examples." + program));
+                program));
     command.addAll(List.of(arguments));
     Path output = directory.resolve("output");
     Process process =

@@ -39,10 +39,11 @@ public final class Callbacks implements OnSuccess<Buffer> {
       Server.Handler handler =
           client -> {
             if (reads) {
-              client.send(
-                  transport.allocate(RemoteBuffer.BYTES).set(client.locate(outgoing)),
-                  OnSuccess.ignore(),
-                  OnError.ignore());
+              taken(
+                  client.send(
+                      transport.allocate(RemoteBuffer.BYTES).set(client.locate(outgoing)),
+                      OnSuccess.ignore(),
+                      OnError.ignore()));
             } else {
               self.listen(client, incoming);
             }
@@ -72,16 +73,22 @@ public final class Callbacks implements OnSuccess<Buffer> {
       start(peer, incoming);
     }
     if (source == null) {
-      peer.receive(incoming, this, OnError.ignore());
+      taken(peer.receive(incoming, this, OnError.ignore()));
     }
     if (left == 0) {
       done.release();
     }
   }
 
+  private static void taken(boolean posted) {
+    if (!posted) {
+      throw new IllegalStateException("A queue is full");
+    }
+  }
+
   private void listen(Peer peer, Buffer incoming) {
-    peer.receive(incoming, this, OnError.ignore());
-    peer.receive(incoming, this, OnError.ignore());
+    taken(peer.receive(incoming, this, OnError.ignore()));
+    taken(peer.receive(incoming, this, OnError.ignore()));
   }
 
   private void run(int count, Peer server, Buffer incoming) throws InterruptedException {
@@ -95,9 +102,9 @@ public final class Callbacks implements OnSuccess<Buffer> {
 
   private void start(Peer peer, Buffer incoming) {
     if (source == null) {
-      peer.send(outgoing, OnSuccess.ignore(), OnError.ignore());
+      taken(peer.send(outgoing, OnSuccess.ignore(), OnError.ignore()));
     } else {
-      peer.read(incoming, source, this, OnError.ignore());
+      taken(peer.read(incoming, source, this, OnError.ignore()));
     }
   }
 }

@@ -177,7 +177,7 @@ public final class BenchCommand implements Callable<Integer> {
     devices.refuseTls("each end needs its own; start the two with --listen and --connect");
     InetAddress address = devices.ownAddress();
     try (Device device = devices.open(address);
-        PeerProcess peer = new PeerProcess(device.name(), address, devices.settings())) {
+        PeerProcess peer = new PeerProcess(List.of(), device.name(), address, devices.settings())) {
       InetSocketAddress server = peer.awaitAddress();
       try {
         run(device, server);

@@ -17,22 +17,27 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** A second JVM on this host that serves the tests, and never outlives this one. */
+/** A second JVM that serves the tests, and never outlives this one. */
 final class PeerProcess implements AutoCloseable {
   /** Enough for a JVM in an emulated machine. */
   private static final Duration TIME_TO_START = Duration.ofMinutes(3);
 
   private static final int MOST_OUTPUT = 4096;
 
+  private final List<String> launcher;
   private final Process process;
   private final InetAddress address;
   private final CompletableFuture<Integer> port = new CompletableFuture<>();
   private final StringBuilder output = new StringBuilder();
   private final Thread reader;
 
-  PeerProcess(String device, InetAddress address, Map<String, String> settings) {
+  /** The launcher, such as {@code ssh HOST}, is empty for a peer on this host. */
+  PeerProcess(
+      List<String> launcher, String device, InetAddress address, Map<String, String> settings) {
     this.address = address;
-    List<String> command = javaCommand();
+    this.launcher = launcher;
+    List<String> command = new ArrayList<>(launcher);
+    command.addAll(javaCommand());
     command.addAll(List.of(device, address.getHostAddress()));
     settings.forEach((name, value) -> command.addAll(List.of(name, value)));
     try {
@@ -103,10 +108,13 @@ final class PeerProcess implements AutoCloseable {
     return command;
   }
 
-  private static RdmaException notStarted(String why) {
+  private RdmaException notStarted(String why) {
     return new RdmaException(
         RdmaException.Reason.SYSTEM_ERROR,
         "The second process did not start: " + why,
-        "Start the two ends yourself, with --listen and --connect.");
+        launcher.isEmpty()
+            ? "Start the two ends yourself, with --listen and --connect."
+            : "Check that '%s' needs no password, and that the JDK and verbena have the same paths there."
+                .formatted(String.join(" ", launcher)));
   }
 }

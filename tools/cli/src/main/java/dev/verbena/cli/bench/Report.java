@@ -21,7 +21,7 @@ final class Report {
 
   void add(Result result) {
     if (json) {
-      System.out.println(object(result));
+      System.out.println(object(device, result));
     } else {
       if (results.isEmpty()) {
         System.out.printf("Two processes on %s. Send and write latencies are one way.%n%n", device);
@@ -41,7 +41,7 @@ final class Report {
     (json ? System.err : System.out).printf("%-16s skipped: %s%n", plan.title(), why);
   }
 
-  private Json object(Result result) {
+  static Json object(String device, Result result) {
     Plan plan = result.plan();
     Json object =
         new Json()

@@ -16,6 +16,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -121,9 +122,12 @@ public final class RmitmCommand implements Callable<Integer> {
       unlessEnded(() -> to.send(message, (_, sent) -> listen(sent), OnError.ignore()));
     }
 
-    private static void unlessEnded(Runnable post) {
+    private void unlessEnded(BooleanSupplier post) {
       try {
-        post.run();
+        if (!post.getAsBoolean()) {
+          ended.completeExceptionally(
+              new IllegalStateException("A queue holds fewer than " + DEPTH));
+        }
       } catch (RdmaException _) {
         // Its disconnect callback ends the relay.
       }

@@ -35,11 +35,15 @@ final class RequestReply {
   }
 
   void awaitRequest(Peer client, Buffer buffer) {
-    client.receive(buffer, this::answer, OnError.ignore());
+    if (!client.receive(buffer, this::answer, OnError.ignore())) {
+      client.close(); // Its queue is full.
+    }
   }
 
   void answer(Peer client, Buffer buffer) {
     buffer.set("Hello from " + buffer.text());
-    client.send(buffer, this::awaitRequest, OnError.ignore());
+    if (!client.send(buffer, this::awaitRequest, OnError.ignore())) {
+      client.close();
+    }
   }
 }
