@@ -2,15 +2,19 @@ package dev.verbena.cli.selftest;
 
 import dev.verbena.cli.support.Ends;
 import dev.verbena.cli.support.Progress;
+import dev.verbena.core.Capability;
+import dev.verbena.core.Device;
 import dev.verbena.core.DeviceOptions;
 import dev.verbena.testkit.conformance.DeviceConformance;
 import java.net.InetAddress;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.platform.engine.CancellationToken;
 import org.junit.platform.engine.TestExecutionResult;
@@ -26,8 +30,9 @@ import org.junit.platform.launcher.core.LauncherFactory;
  * Runs the test kit's conformance suite between two ends.
  *
  * @param plainIwarp whether the device follows iWARP's rules, which promise less than InfiniBand's
+ * @param infiniBand whether its link is InfiniBand
  */
-record Conformance(Ends ends, boolean plainIwarp) {
+record Conformance(Ends ends, boolean plainIwarp, boolean infiniBand) {
   /** Each failure may take a timeout of 20 seconds, and later ones seldom say anything new. */
   private static final int MOST_FAILURES = 10;
 
@@ -35,6 +40,17 @@ record Conformance(Ends ends, boolean plainIwarp) {
 
   /** JUnit makes the subject, and can pass it nothing. */
   private static volatile @Nullable Conformance running;
+
+  static Conformance of(Device device, Ends ends) {
+    return new Conformance(
+        ends,
+        !device.supports(Capability.RECEIVER_NOT_READY_RETRY),
+        Device.list().stream()
+            .anyMatch(
+                each ->
+                    each.name().equals(device.name())
+                        && each.description().startsWith("InfiniBand through")));
+  }
 
   void run(Pattern only, SelftestReport report) throws InterruptedException {
     running = this;
@@ -161,7 +177,23 @@ record Conformance(Ends ends, boolean plainIwarp) {
 
     @Override
     protected boolean pinsMemory() {
-      return device().startsWith("ibverbs") || farDevice().startsWith("ibverbs");
+      return usesCard();
+    }
+
+    @Override
+    protected Map<String, String> cannotPass() {
+      Map<String, String> excuses = new HashMap<>();
+      if (usesCard()) {
+        excuses.put("aMemberHearsItselfUnlessLoopbackIsOff", "a card always loops multicast back");
+      }
+      if (conformance.infiniBand) {
+        Stream.of(
+                "theRouteHeaderNamesBothEndsAndLeadsBackToTheSender",
+                "theRouteHeaderHasTheGroupTheTtlAndTheTrafficClass",
+                "oneEndpointTellsManyGroupsApart")
+            .forEach(check -> excuses.put(check, "an InfiniBand GID is no IP address"));
+      }
+      return excuses;
     }
 
     @Override
@@ -172,6 +204,10 @@ record Conformance(Ends ends, boolean plainIwarp) {
     @Override
     protected boolean connectorSendsFirst() {
       return conformance.plainIwarp;
+    }
+
+    private boolean usesCard() {
+      return device().startsWith("ibverbs") || farDevice().startsWith("ibverbs");
     }
 
     private DeviceOptions optionsAt(InetAddress address) {

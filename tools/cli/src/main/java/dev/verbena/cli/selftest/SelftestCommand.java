@@ -5,7 +5,6 @@ import dev.verbena.cli.support.Addresses;
 import dev.verbena.cli.support.DeviceChoice;
 import dev.verbena.cli.support.Ends;
 import dev.verbena.cli.support.UsageException;
-import dev.verbena.core.Capability;
 import dev.verbena.core.Device;
 import dev.verbena.core.RdmaException;
 import java.io.IOException;
@@ -113,7 +112,7 @@ public final class SelftestCommand implements Callable<Integer> {
                 Objects.requireNonNullElse(far, near),
                 devices.settings(),
                 via.isBlank() ? List.of() : List.of(via.strip().split("\\s+")));
-        conformance = new Conformance(ends, !device.supports(Capability.RECEIVER_NOT_READY_RETRY));
+        conformance = Conformance.of(device, ends);
         step = "Bench";
         ShortBench.run(
             device, ends, (test, figure, result) -> report.passed("Bench." + test, figure, result));
