@@ -9,6 +9,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 
 /** Serves one method, which echoes its bytes, on the port that is the argument. */
@@ -32,7 +33,8 @@ public final class GrpcServer {
                       reply.onCompleted();
                     }))
             .build();
-    InetSocketAddress address = new InetSocketAddress("127.0.0.1", Integer.parseInt(arguments[0]));
+    InetSocketAddress address =
+        new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(arguments[0]));
     Server server = NettyServerBuilder.forAddress(address).addService(service).build().start();
     IO.println("listening");
     server.awaitTermination();

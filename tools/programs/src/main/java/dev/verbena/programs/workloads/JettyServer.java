@@ -1,5 +1,6 @@
 package dev.verbena.programs.workloads;
 
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -17,7 +18,10 @@ public final class JettyServer extends Handler.Abstract {
   private JettyServer() {}
 
   public static void main(String[] arguments) throws Exception {
-    Server server = new Server(new InetSocketAddress("127.0.0.1", Integer.parseInt(arguments[0])));
+    Server server =
+        new Server(
+            new InetSocketAddress(
+                InetAddress.getLoopbackAddress(), Integer.parseInt(arguments[0])));
     server.setHandler(new JettyServer());
     server.start();
     IO.println("listening");
