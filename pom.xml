@@ -49,6 +49,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <errorprone.version>2.46.0</errorprone.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.* -Xep:EnumOrdinal:OFF</errorprone.flags>
+    <!-- Ten times the usual counts. Optimising code that hardly runs took a third of the tests' CPU time. -->
+    <late.c2>-XX:Tier4InvocationThreshold=50000 -XX:Tier4MinInvocationThreshold=6000 -XX:Tier4CompileThreshold=150000 -XX:Tier4BackEdgeThreshold=400000</late.c2>
   </properties>
 
   <dependencyManagement>
@@ -129,7 +131,7 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <!-- Limits are tried under a memory cap. -->
-            <argLine>--enable-native-access=ALL-UNNAMED -Xmx128m -XX:MaxDirectMemorySize=512m</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED -Xmx128m -XX:MaxDirectMemorySize=512m ${late.c2}</argLine>
             <forkedProcessTimeoutInSeconds>1200</forkedProcessTimeoutInSeconds>
             <systemPropertyVariables>
               <junit.jupiter.execution.timeout.default>120s</junit.jupiter.execution.timeout.default>

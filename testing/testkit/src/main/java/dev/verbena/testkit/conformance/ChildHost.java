@@ -82,6 +82,11 @@ final class ChildHost implements Host, AutoCloseable {
           "--enable-native-access=ALL-UNNAMED",
           "-XX:+UseSerialGC",
           "-XX:-UsePerfData",
+          // Only what the load tests make hot is worth optimising.
+          "-XX:Tier4InvocationThreshold=50000",
+          "-XX:Tier4MinInvocationThreshold=6000",
+          "-XX:Tier4CompileThreshold=150000",
+          "-XX:Tier4BackEdgeThreshold=400000",
           // The JVM's own warnings would otherwise land among the replies.
           "-XX:+DisplayVMOutputToStderr",
           "-Xlog:disable",
