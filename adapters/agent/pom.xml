@@ -10,37 +10,49 @@
   </parent>
 
   <artifactId>verbena-agent</artifactId>
-  <description>Puts an unchanged program's sockets on SDP</description>
+  <description>Makes an unchanged program's sockets faster, with one flag</description>
+
+  <properties>
+    <!-- The jar has all that it needs, in a folder that the program's class loader cannot use. -->
+    <private.folder>${project.build.outputDirectory}/private</private.folder>
+    <checkout>${project.basedir}/../..</checkout>
+    <!-- With a release, javac hides the JDK's own packages. -->
+    <maven.compiler.release/>
+    <maven.compiler.source>25</maven.compiler.source>
+    <maven.compiler.target>25</maven.compiler.target>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
 
   <dependencies>
     <dependency>
       <groupId>dev.verbena</groupId>
       <artifactId>verbena-sdp</artifactId>
       <version>${project.version}</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>dev.verbena</groupId>
       <artifactId>verbena-shm</artifactId>
       <version>${project.version}</version>
-      <scope>runtime</scope>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>dev.verbena</groupId>
       <artifactId>verbena-iwarp</artifactId>
       <version>${project.version}</version>
-      <scope>runtime</scope>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>dev.verbena</groupId>
       <artifactId>verbena-roce</artifactId>
       <version>${project.version}</version>
-      <scope>runtime</scope>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>dev.verbena</groupId>
       <artifactId>verbena-ibverbs</artifactId>
       <version>${project.version}</version>
-      <scope>runtime</scope>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>dev.verbena</groupId>
@@ -48,23 +60,166 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-native-epoll</artifactId>
+      <classifier>linux-x86_64</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-native-epoll</artifactId>
+      <classifier>linux-aarch_64</classifier>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>libraries</id>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${private.folder}</outputDirectory>
+              <resources>
+                <resource>
+                  <directory>${checkout}/runtime/target/classes</directory>
+                  <includes><include>dev/**</include></includes>
+                </resource>
+                <resource>
+                  <directory>${checkout}/core/target/classes</directory>
+                  <includes><include>dev/**</include></includes>
+                </resource>
+                <resource>
+                  <directory>${checkout}/devices/linux/target/classes</directory>
+                  <includes><include>dev/**</include></includes>
+                </resource>
+                <resource>
+                  <directory>${checkout}/devices/soft/target/classes</directory>
+                  <includes><include>dev/**</include></includes>
+                </resource>
+                <resource>
+                  <directory>${checkout}/devices/shm/target/classes</directory>
+                  <includes><include>dev/**</include></includes>
+                </resource>
+                <resource>
+                  <directory>${checkout}/devices/iwarp/target/classes</directory>
+                  <includes><include>dev/**</include></includes>
+                </resource>
+                <resource>
+                  <directory>${checkout}/devices/roce/target/classes</directory>
+                  <includes><include>dev/**</include></includes>
+                </resource>
+                <resource>
+                  <directory>${checkout}/devices/ibverbs/target/classes</directory>
+                  <includes><include>dev/**</include></includes>
+                </resource>
+                <resource>
+                  <directory>${checkout}/protocols/sdp/target/classes</directory>
+                  <includes><include>dev/**</include></includes>
+                </resource>
+              </resources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <!-- Part of it joins the JDK's package sun.nio.ch, so it is compiled as part of java.base. -->
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <outputDirectory>${private.folder}</outputDirectory>
+              <excludes>
+                <exclude>dev/verbena/agent/Agent.java</exclude>
+                <exclude>dev/verbena/agent/PrivateLoader.java</exclude>
+              </excludes>
+              <compilerArgs combine.children="append">
+                <arg>--patch-module=java.base=${project.build.sourceDirectory}</arg>
+                <arg>--add-modules=java.instrument,java.management</arg>
+                <arg>--add-reads=java.base=ALL-UNNAMED,java.instrument,java.management</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+          <execution>
+            <id>for-any-java</id>
+            <phase>compile</phase>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <release>8</release>
+              <includes>
+                <include>dev/verbena/agent/Agent.java</include>
+                <include>dev/verbena/agent/PrivateLoader.java</include>
+              </includes>
+              <compilerArgs combine.children="append">
+                <arg>-Xlint:-options,-classfile</arg>
+                <arg>-implicit:none</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <!-- Early, since the tests run programs under this very jar. -->
+          <execution>
+            <id>default-jar</id>
+            <phase>generate-test-sources</phase>
+          </execution>
+        </executions>
         <configuration>
           <archive>
-            <manifest>
-              <addClasspath>true</addClasspath>
-            </manifest>
+            <!-- Classes load sooner so. -->
+            <compress>false</compress>
             <manifestEntries>
               <Premain-Class>dev.verbena.agent.Agent</Premain-Class>
+              <Can-Redefine-Classes>true</Can-Redefine-Classes>
+              <Automatic-Module-Name>dev.verbena.agent</Automatic-Module-Name>
             </manifestEntries>
           </archive>
         </configuration>
       </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <verbena.agent.jar>${project.build.directory}/${project.build.finalName}.jar</verbena.agent.jar>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>lint</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>for-any-java</id>
+                <configuration>
+                  <compilerArgs combine.children="append">
+                    <arg>${errorprone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.verbena</arg>
+                  </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

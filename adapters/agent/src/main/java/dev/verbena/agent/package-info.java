@@ -1,4 +1,4 @@
-/** The Java agent that puts a program's sockets on SDP. */
+/** The Java agent's entry point, which is all that a program's class loader sees of it. */
 @NullMarked
 package dev.verbena.agent;
 
