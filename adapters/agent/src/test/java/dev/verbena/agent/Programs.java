@@ -11,12 +11,23 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.channels.ServerSocketChannel;
 
 /** Programs that know nothing of verbena. */
 final class Programs {
   private Programs() {}
 
   public static void main(String[] arguments) throws Exception {
+    if (arguments[0].equals("untouched")) {
+      System.setProperty("java.net.preferIPv4Stack", "true");
+      try (ServerSocketChannel channel = ServerSocketChannel.open().bind(null)) {
+        System.out.println(
+            channel.socket().getInetAddress().getHostAddress()
+                + " "
+                + Object.class.getModule().isExported("jdk.internal.misc", Programs.class.getModule()));
+      }
+      return;
+    }
     InetAddress loopback = InetAddress.getLoopbackAddress();
     int port = Integer.parseInt(arguments[1]);
     switch (arguments[0]) {
@@ -57,6 +68,19 @@ final class Programs {
               client.getInputStream().transferTo(client.getOutputStream());
             }
           }
+        }
+      }
+      case "path" -> {
+        try (ServerSocket server = new ServerSocket(port, 0, loopback);
+            Socket client = new Socket(loopback, server.getLocalPort());
+            Socket accepted = server.accept()) {
+          Object reason;
+          do {
+            client.getOutputStream().write(new byte[32768]);
+            accepted.getInputStream().skipNBytes(32768);
+            reason = Pairs.stat(client.getLocalPort(), "reason");
+          } while (reason.toString().contains("traffic"));
+          System.out.println(reason.equals("") ? "shm" : reason);
         }
       }
       default -> {

@@ -104,7 +104,8 @@ public final class Installer {
             "jdk.internal.access", to,
             "jdk.internal.loader", to,
             "jdk.internal.misc", to,
-            "sun.net", to),
+            "sun.net", to,
+            "sun.nio.ch", to),
         Map.of(),
         Set.of(),
         Map.of());

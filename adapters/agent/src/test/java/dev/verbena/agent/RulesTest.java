@@ -1,0 +1,76 @@
+package dev.verbena.agent;
+
+import static dev.verbena.agent.Jvms.AGENT;
+import static dev.verbena.agent.Jvms.output;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@EnabledOnOs(value = OS.LINUX, disabledReason = "Sockets move on Linux alone")
+final class RulesTest {
+  private static final String SDP = "bind 127.0.0.1 *\nconnect 127.0.0.0/8 *";
+  private static final String BOTH = "use both server * *:*\nuse both client * *:*";
+  private static final String ELSEWHERE = "connect 192.0.2.1 *";
+
+  @RegisterExtension final Jvms jvms = new Jvms();
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @CsvSource({"http, shm", "http, iwarp", "socket, shm", "socket, roce"})
+  void strictRulesSpeakSdpAndSoNotTcp(String kind, String device) throws Exception {
+    String port = start(kind + "-server", "0", SDP, device).inputReader().readLine();
+    assertEquals("+++", output(start(kind + "-client", port, SDP, device)));
+    assertNotEquals("+++", output(jvms.start(List.of(), Programs.class, kind + "-client", port)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"http", "socket"})
+  void tcpServesWhereNoStrictRuleSpeaks(String kind) throws Exception {
+    String port = start(kind + "-server", "0", ELSEWHERE, "shm").inputReader().readLine();
+    assertEquals("+++", output(start(kind + "-client", port, BOTH, "shm")));
+    port = start(kind + "-server", "0", BOTH, "shm").inputReader().readLine();
+    assertEquals("+++", output(start(kind + "-client", port, BOTH, "shm")));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "use both server * *:*;use both client * *:*, shm",
+    "use tcp client * 192.0.2.1:*, shm",
+    "use both server * *:*;use both client * *:*;connect 192.0.2.1 *, shm",
+    "use tcp client * 127.0.0.1:*, the rules keep it on TCP",
+    "use both server * *:*, the rules keep it on TCP"
+  })
+  void rulesSayWhichSocketsMayMove(String rules, String outcome) throws Exception {
+    assertEquals(outcome, output(start("path", "0", rules.replace(';', '\n'), "shm")));
+  }
+
+  @Test
+  void aBadRuleStopsTheProgramWithItsLine() throws Exception {
+    Process program = start("socket-server", "0", "\nbind here", "shm");
+    assertTrue(output(program).contains("line 2"));
+    assertEquals(1, program.waitFor());
+  }
+
+  private Process start(String program, String port, String rules, String device)
+      throws IOException {
+    Path file = Files.writeString(Files.createTempFile(folder, "sdp", ".conf"), rules);
+    return jvms.start(
+        List.of(AGENT + "=" + file, "-Dverbena.sdp.device=" + device),
+        Programs.class,
+        program,
+        port);
+  }
+}
