@@ -15,7 +15,9 @@ public final class TrackedSocket {
   public static final DescriptorTable<TrackedSocket> ALL = new DescriptorTable<>();
 
   /** A move costs about as much as it saves on so many reads and writes. */
-  public static final int OPERATIONS_BEFORE_MOVE = 128;
+  private static final long OPERATIONS_BEFORE_MOVE = 128;
+
+  private static final int MOST_BACK_OFF_STEPS = 7;
 
   /** Each 4 KiB counts as one more operation. */
   private static final int BYTES_PER_OPERATION_SHIFT = 12;
@@ -50,9 +52,6 @@ public final class TrackedSocket {
   /** Bytes given to the kernel. Only the thread that writes uses it. */
   public long tcpWritten;
 
-  /** Failed tries to move it. Only the thread that moves sockets uses it. */
-  public int attempts;
-
   /** Whether it is known to be a TCP connection, counted from its first byte. */
   private volatile boolean connection;
 
@@ -66,6 +65,7 @@ public final class TrackedSocket {
   // Guarded by this.
   private boolean closed;
   private boolean pinned;
+  private int failures;
 
   /** The program's TCP_NODELAY, once the kernel's is held on. */
   private @Nullable Boolean ownNoDelay;
@@ -159,11 +159,17 @@ public final class TrackedSocket {
     pinned = true;
   }
 
-  /** Has it offered again after so many more operations. */
-  public synchronized void retryAfter(long operations, String why) {
+  /** Each try waits for four times the traffic, so a peer with no agent costs next to nothing. */
+  public synchronized void retryLater(String why) {
+    failures = Math.min(failures + 1, MOST_BACK_OFF_STEPS);
+    retrySoon(why);
+  }
+
+  /** Has it offered again after as much traffic as the last time. */
+  public synchronized void retrySoon(String why) {
     if (!pinned) {
       reason = why;
-      untilMove = operations;
+      untilMove = OPERATIONS_BEFORE_MOVE << (2 * failures);
       offered = false;
     }
   }

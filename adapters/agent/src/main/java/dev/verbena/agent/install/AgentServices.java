@@ -5,8 +5,11 @@ import dev.verbena.agent.boot.TrackedSocket;
 import dev.verbena.agent.meeting.Ends;
 import dev.verbena.agent.meeting.Mover;
 import dev.verbena.agent.stat.AgentBean;
+import dev.verbena.runtime.EventLoop;
 import dev.verbena.runtime.SpinPolicy;
 import dev.verbena.sdp.rules.Rules;
+import java.io.IOException;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Connects the boot classes to the rest of the agent. */
@@ -21,7 +24,20 @@ final class AgentServices extends Services {
   public void offer(TrackedSocket socket) {
     Ends ends = Ends.of(socket);
     if (ends != null && ends.obstacle(socket, rules) == null) {
-      Mover.offer(socket, ends.local(), ends.peer());
+      EventLoop.shared().schedule(Duration.ZERO, new Offer(socket, ends));
+    }
+  }
+
+  /** The first has the JVM link system calls, which is not for a program's thread to wait for. */
+  private record Offer(TrackedSocket socket, Ends ends) implements Runnable {
+    @Override
+    public void run() {
+      try {
+        NativeAccess.grant();
+        Mover.get().offer(socket, ends);
+      } catch (IOException | RuntimeException | LinkageError e) {
+        socket.retryLater("the agent could not start: " + e);
+      }
     }
   }
 

@@ -53,13 +53,11 @@ public final class Installer {
   public static @Nullable String install(@Nullable String argument, Instrumentation jvm)
       throws ReflectiveOperationException, UnmodifiableClassException {
     Rules rules = rules(argument);
-    Module own = Installer.class.getModule();
-    open(jvm, own);
+    open(jvm, Installer.class.getModule());
     JavaLangAccess access = SharedSecrets.getJavaLangAccess();
     if (access.findBootstrapClassOrNull(BOOT_CLASSES[0]) != null) {
       return rules == null ? null : "it was given twice, and the second's rules are not used";
     }
-    access.addEnableNativeAccess(own);
     String refusal = unsupported();
     if (refusal == null) {
       try {

@@ -26,6 +26,7 @@ final class StrictSdp {
 
   @SuppressWarnings("deprecation") // The factories are the only way to reach 'new Socket()'.
   static void install(Instrumentation jvm, Rules rules) throws ReflectiveOperationException {
+    NativeAccess.grant();
     Policy policy = new Policy(devices(), rules);
     Set<Module> ours = Set.of(Jdk.class.getModule());
     jvm.redefineModule(

@@ -15,7 +15,6 @@ import dev.verbena.linux.Watchlist;
 import dev.verbena.runtime.EventLoop;
 import dev.verbena.runtime.Timer;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +26,8 @@ public final class Mover {
   private static final int MOST_PATHS = 16_384;
 
   private static final int MOST_MEETINGS = 1024;
-  private static final int MOST_BACK_OFF_STEPS = 7;
 
-  /** Made on the shared event loop. */
-  private static volatile @Nullable Mover instance;
+  private static @Nullable Mover instance;
 
   final TcpTable connections = new TcpTable();
   final LocalMessage message = new LocalMessage(1);
@@ -61,39 +58,33 @@ public final class Mover {
             });
   }
 
-  /** Starts a meeting, on other threads. The first has the JVM link its system calls. */
-  public static void offer(TrackedSocket socket, InetSocketAddress local, InetSocketAddress peer) {
-    EventLoop.shared().schedule(Duration.ZERO, new Offer(socket, local, peer));
-  }
-
-  private record Offer(TrackedSocket socket, InetSocketAddress local, InetSocketAddress peer)
-      implements Runnable {
-    @Override
-    public void run() {
-      try {
-        Mover mover = instance;
-        if (mover == null) {
-          mover = instance = new Mover();
-        }
-        if (mover.loop.isCurrentThread()) {
-          mover.meet(socket, local, peer);
-        } else {
-          mover.loop.schedule(Duration.ZERO, this);
-        }
-      } catch (IOException | RuntimeException | LinkageError e) {
-        retryLater(socket, "the agent could not start: " + e);
-      }
+  public static synchronized Mover get() throws IOException {
+    if (instance == null) {
+      instance = new Mover();
     }
+    return instance;
   }
 
-  private void meet(TrackedSocket socket, InetSocketAddress local, InetSocketAddress peer) {
+  /** Starts a meeting. Any thread may call it. */
+  public void offer(TrackedSocket socket, Ends ends) {
+    loop.schedule(
+        Duration.ZERO,
+        new Runnable() {
+          @Override
+          public void run() {
+            meet(socket, ends);
+          }
+        });
+  }
+
+  private void meet(TrackedSocket socket, Ends ends) {
     if (meetings >= mostMeetings) {
-      socket.retryAfter(TrackedSocket.OPERATIONS_BEFORE_MOVE, "many other sockets are moving");
+      socket.retrySoon("many other sockets are moving");
     } else if (Totals.open() >= MOST_PATHS) {
-      retryLater(socket, MOST_PATHS + " other sockets have moved, which is the most");
+      socket.retryLater(MOST_PATHS + " other sockets have moved, which is the most");
     } else if (!socket.isClosed()) {
       meetings++;
-      new Meeting(this, socket, local, peer).run();
+      new Meeting(this, socket, ends.local(), ends.peer()).run();
     }
   }
 
@@ -111,14 +102,8 @@ public final class Mover {
   void ended(TrackedSocket socket, @Nullable String failure) {
     meetings--;
     if (failure != null) {
-      retryLater(socket, failure);
+      socket.retryLater(failure);
     }
-  }
-
-  /** Each try waits for four times the traffic, so a peer with no agent costs next to nothing. */
-  private static void retryLater(TrackedSocket socket, String failure) {
-    socket.attempts = Math.min(socket.attempts + 1, MOST_BACK_OFF_STEPS);
-    socket.retryAfter((long) TrackedSocket.OPERATIONS_BEFORE_MOVE << (2 * socket.attempts), failure);
   }
 
   private void sweep() {

@@ -16,20 +16,22 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
+import javax.management.JMException;
 
 /**
  * Sends a pattern both ways in random pieces, with random pauses, from a connection's first byte
  * and so through its move. Prints how many bytes left TCP. Takes a seed and a number of writes.
  */
-final class Streams {
+final class RandomStreams {
   private static final int PERIOD = 65_521;
   private static final int MOST_BYTES = 2 << 20;
   private static final ByteBuffer PATTERN = ByteBuffer.allocateDirect(MOST_BYTES + PERIOD);
 
   private final SocketChannel channel;
   private final SplittableRandom random;
+  private boolean moved;
 
-  private Streams(SocketChannel channel, SplittableRandom random) {
+  private RandomStreams(SocketChannel channel, SplittableRandom random) {
     this.channel = channel;
     this.random = random;
   }
@@ -40,7 +42,6 @@ final class Streams {
     for (int i = 0; i < PATTERN.capacity(); i++) {
       PATTERN.put(i, i < PERIOD ? (byte) random.nextInt() : PATTERN.get(i - PERIOD));
     }
-    Pairs.sockets().close();
     try (FileChannel file =
         FileChannel.open(
             Files.createTempFile("verbena", ""),
@@ -65,9 +66,9 @@ final class Streams {
       List<Future<Long>> counts = new ArrayList<>();
       for (SocketChannel channel : List.of(a, b)) {
         channel.configureBlocking(blocking);
-        Streams writer = new Streams(channel, random.split());
+        RandomStreams writer = new RandomStreams(channel, random.split());
         counts.add(start(platform, () -> writer.write(writes, file)));
-        counts.add(start(platform, new Streams(channel, random.split())::read));
+        counts.add(start(platform, new RandomStreams(channel, random.split())::read));
       }
       if (!counts.get(1).get().equals(counts.get(2).get())
           || !counts.get(3).get().equals(counts.get(0).get())) {
@@ -93,10 +94,11 @@ final class Streams {
     return future;
   }
 
-  private long write(int writes, FileChannel file) throws IOException {
+  private long write(int writes, FileChannel file) throws IOException, JMException {
     long position = 0;
     try (Selector selector = selector(SelectionKey.OP_WRITE)) {
-      for (int i = 0; i < writes; i++) {
+      boolean blocks = channel.isBlocking() && !Thread.currentThread().isVirtual();
+      for (int left = writes; left > 0; left -= hasMoved() ? 1 : 0) {
         pause();
         int at = (int) (position % PERIOD);
         int size = size();
@@ -107,9 +109,9 @@ final class Streams {
                 : kind < 10
                     ? channel.write(pieces(PATTERN.slice(at, size)))
                     : channel.write(PATTERN.slice(at, size));
-        if (channel.isBlocking() && kind != 0 && count != size) {
+        if (blocks && kind != 0 && count != size) {
           throw new AssertionError("A blocking write took " + count + " of " + size);
-        } else if (count == 0) {
+        } else if (count == 0 && !channel.isBlocking()) {
           selector.select(_ -> {});
         }
         position += count;
@@ -117,6 +119,11 @@ final class Streams {
     }
     channel.shutdownOutput();
     return position;
+  }
+
+  private boolean hasMoved() throws JMException {
+    moved = moved || Pairs.count("TcpSockets") == 0;
+    return moved;
   }
 
   private long read() throws IOException {
