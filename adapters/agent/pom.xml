@@ -161,8 +161,9 @@
                 <include>dev/verbena/agent/PrivateLoader.java</include>
               </includes>
               <compilerArgs combine.children="append">
-                <arg>-Xlint:-options,-classfile</arg>
-                <arg>-implicit:none</arg>
+                <arg>-Xlint:-options</arg>
+                <!-- Java 8 cannot read the package's annotation. -->
+                <arg>--source-path=${project.build.directory}</arg>
               </compilerArgs>
             </configuration>
           </execution>

@@ -152,7 +152,8 @@ final class Contracts {
     FOR_ALL.put(
         "a write wakes a " + kind + " reader whole",
         (a, b) -> {
-          Future<Integer> read = Pairs.blocked(threads, () -> b.getInputStream().read(new byte[99]));
+          Future<Integer> read =
+              Pairs.blocked(threads, () -> b.getInputStream().read(new byte[99]));
           Thread.sleep(20);
           write(a, "0123456789");
           return read.get();
@@ -193,7 +194,8 @@ final class Contracts {
           CompletableFuture<Object> result = new CompletableFuture<>();
           Thread reader =
               threads.start(
-                  () -> result.complete(outcome(() -> b.getChannel().read(ByteBuffer.allocate(1)))));
+                  () ->
+                      result.complete(outcome(() -> b.getChannel().read(ByteBuffer.allocate(1)))));
           Thread.sleep(3);
           reader.interrupt();
           return List.of(result.get(), b.isClosed());
@@ -282,7 +284,10 @@ final class Contracts {
           }
           ByteBuffer[] pieces = {ByteBuffer.allocate(5), ByteBuffer.allocateDirect(20)};
           long count = b.getChannel().read(pieces);
-          return count + " " + US_ASCII.decode(pieces[0].flip()) + US_ASCII.decode(pieces[1].flip());
+          return count
+              + " "
+              + US_ASCII.decode(pieces[0].flip())
+              + US_ASCII.decode(pieces[1].flip());
         });
   }
 

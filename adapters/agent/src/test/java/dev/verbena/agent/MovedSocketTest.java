@@ -25,7 +25,9 @@ final class MovedSocketTest {
   @Test
   void everyByteArrivesInOrderHoweverItIsWrittenAndAwaited() throws Exception {
     List<String> fastBytes =
-        jvms.run(List.of(AGENT), RandomStreams.class, Seeds.first(), Seeds.effort(4000)).lines().toList();
+        jvms.run(List.of(AGENT), RandomStreams.class, Seeds.first(), Seeds.effort(4000))
+            .lines()
+            .toList();
     assertEquals(4, fastBytes.size(), fastBytes::toString);
     fastBytes.forEach(count -> assertTrue(Long.parseLong(count) > 0, fastBytes::toString));
   }

@@ -24,7 +24,9 @@ final class Programs {
         System.out.println(
             channel.socket().getInetAddress().getHostAddress()
                 + " "
-                + Object.class.getModule().isExported("jdk.internal.misc", Programs.class.getModule()));
+                + Object.class
+                    .getModule()
+                    .isExported("jdk.internal.misc", Programs.class.getModule()));
       }
       return;
     }

@@ -134,14 +134,17 @@ final class RandomStreams {
         pause();
         ByteBuffer into = buffer.slice(0, size());
         int available = channel.isBlocking() ? channel.socket().getInputStream().available() : 0;
-        int count = (int) (random.nextInt(4) == 0 ? channel.read(pieces(into)) : channel.read(into));
+        int count =
+            (int) (random.nextInt(4) == 0 ? channel.read(pieces(into)) : channel.read(into));
         if (count < 0) {
           return position;
         } else if (count == 0 && (selected || channel.isBlocking())) {
           throw new AssertionError("A ready socket had nothing at " + position);
         } else if (count < Math.min(Math.min(available, into.capacity()), 1024)) {
           throw new AssertionError(available + " were available, and a read gave " + count);
-        } else if (!buffer.slice(0, count).equals(PATTERN.slice((int) (position % PERIOD), count))) {
+        } else if (!buffer
+            .slice(0, count)
+            .equals(PATTERN.slice((int) (position % PERIOD), count))) {
           throw new AssertionError("Wrong bytes after " + position);
         }
         position += count;

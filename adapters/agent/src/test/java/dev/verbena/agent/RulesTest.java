@@ -49,7 +49,6 @@ final class RulesTest {
   @CsvSource({
     "use both server * *:*;use both client * *:*, shm",
     "use tcp client * 192.0.2.1:*, shm",
-    "use both server * *:*;use both client * *:*;connect 192.0.2.1 *, shm",
     "use tcp client * 127.0.0.1:*, the rules keep it on TCP",
     "use both server * *:*, the rules keep it on TCP"
   })

@@ -148,7 +148,8 @@ final class TwoProcessesTest {
             .split(" ", -1)[0];
     byte[] damage = new byte[8192];
     Arrays.fill(damage, (byte) 3);
-    try (var memory = new RandomAccessFile("/proc/" + client.pid() + "/map_files/" + mapping, "rw")) {
+    try (var memory =
+        new RandomAccessFile("/proc/" + client.pid() + "/map_files/" + mapping, "rw")) {
       memory.write(damage);
     }
     assertEquals("The peer has damaged the connection's shared memory", ask(server, "rest"));
@@ -211,7 +212,8 @@ final class TwoProcessesTest {
   }
 
   private String place() {
-    List<String> ends = Stream.of(serverPort, clientPort).map("7f000001:"::concat).sorted().toList();
+    List<String> ends =
+        Stream.of(serverPort, clientPort).map("7f000001:"::concat).sorted().toList();
     return "verbena-agent/1/" + String.join("-", ends);
   }
 

@@ -83,7 +83,8 @@ public final class SocketProof {
   private static long field(String line, String name) throws IOException {
     int at = line.indexOf(name);
     if (at < 0) {
-      throw new IOException("This kernel does not show an epoll instance's files, as Linux 4.13 does");
+      throw new IOException(
+          "This kernel does not show an epoll instance's files, as Linux 4.13 does");
     }
     return Long.parseUnsignedLong(
         new StringTokenizer(line.substring(at + name.length())).nextToken(), 16);

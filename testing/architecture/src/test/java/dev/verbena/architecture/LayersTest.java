@@ -16,8 +16,11 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.domain.JavaPackage;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.core.importer.Location;
+import com.tngtech.archunit.core.importer.Locations;
 import com.tngtech.archunit.library.GeneralCodingRules;
 import java.lang.foreign.Linker;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +31,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,10 +39,18 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** One API in the middle: devices plug in below it, and everything else knows no device. */
 final class LayersTest {
+  /** Its jar keeps them off the class path. */
+  private static final String AGENTS_CLASSES =
+      "../../adapters/agent/target/classes/private/dev/verbena/agent";
+
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
-          .importPackages("dev.verbena");
+          .importLocations(
+              Stream.concat(
+                      Locations.ofPackage("dev.verbena").stream(),
+                      Stream.of(Location.of(Path.of(AGENTS_CLASSES))))
+                  .toList());
 
   private static final String API = "dev.verbena.core";
   private static final String SPI = "dev.verbena.core.spi";
@@ -65,7 +77,7 @@ final class LayersTest {
           arrows("ibverbs", API, SPI, LINUX),
           arrows("transport", API, SUPPORT),
           arrows("sdp", API, SUPPORT, "javax.net.."),
-          arrows("agent", API, SDP),
+          arrows("agent", API, SDP, LINUX, JMX, "jdk.internal..", "sun.net"),
           arrows("netty", API, SDP, "io.netty.."),
           arrows("rds", API, SUPPORT, JMX),
           arrows("dat", API, SUPPORT),
@@ -116,6 +128,9 @@ final class LayersTest {
   @Test
   void nativeWorkGoesThroughTheForeignFunctionApiAlone() {
     noClasses()
+        .that()
+        // It works inside the JDK's sockets, and checks that it knows that JDK.
+        .resideOutsideOfPackage("dev.verbena.agent..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("sun..", "jdk.internal..")

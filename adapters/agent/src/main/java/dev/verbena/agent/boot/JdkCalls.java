@@ -17,8 +17,10 @@ public abstract class JdkCalls {
 
     private static JdkCalls load() {
       try {
-        return (JdkCalls)
-            Class.forName("sun.nio.ch.VerbenaJdkCalls").getConstructor().newInstance();
+        return Class.forName("sun.nio.ch.VerbenaJdkCalls")
+            .asSubclass(JdkCalls.class)
+            .getConstructor()
+            .newInstance();
       } catch (ReflectiveOperationException e) {
         throw new LinkageError("The agent is installed in part", e);
       }

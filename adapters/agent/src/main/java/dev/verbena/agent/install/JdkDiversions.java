@@ -14,7 +14,7 @@ final class JdkDiversions {
    * @param receiver what the new method takes before the old one's arguments
    */
   private record Diversion(
-      String owner, String name, String receiver, String target, String... descriptors) {}
+      String owner, String name, String receiver, String target, List<String> descriptors) {}
 
   private static final String CH = "sun/nio/ch/";
   private static final String SOCKETS = CH + "VerbenaSocketCalls";
@@ -25,8 +25,7 @@ final class JdkDiversions {
   private static final String OBJECT = "Ljava/lang/Object;";
 
   /** Its owner is the class that reads it. */
-  private static final Diversion DISPATCHER =
-      call("", "nd", "Lsun/nio/ch/NativeDispatcher;");
+  private static final Diversion DISPATCHER = call("", "nd", "Lsun/nio/ch/NativeDispatcher;");
 
   private static final Diversion CONNECT =
       call(
@@ -94,7 +93,8 @@ final class JdkDiversions {
           SOCKETS,
           DISPATCHER,
           CONNECT,
-          new Diversion("IOUtil", "configureBlocking", "", "configureAsynchronous", "(" + FD + "Z)V"),
+          new Diversion(
+              "IOUtil", "configureBlocking", "", "configureAsynchronous", BLOCKING.descriptors()),
           method("Port", "isFixedThreadPool", "()Z")),
       patch("UnixAsynchronousServerSocketChannelImpl", SOCKETS, DISPATCHER, ACCEPT),
       patch(
@@ -135,7 +135,7 @@ final class JdkDiversions {
     for (Member member : patcher.members(diversion.name())) {
       if (member.owner().equals(owner)) {
         String old = member.descriptor();
-        if (!List.of(diversion.descriptors()).contains(old)) {
+        if (!diversion.descriptors().contains(old)) {
           return false;
         }
         String descriptor =
@@ -148,10 +148,10 @@ final class JdkDiversions {
   }
 
   private static Diversion call(String owner, String name, String... descriptors) {
-    return new Diversion(owner, name, "", name, descriptors);
+    return new Diversion(owner, name, "", name, List.of(descriptors));
   }
 
   private static Diversion method(String owner, String name, String descriptor) {
-    return new Diversion(owner, name, "L" + CH + owner + ";", name, descriptor);
+    return new Diversion(owner, name, "L" + CH + owner + ";", name, List.of(descriptor));
   }
 }

@@ -23,7 +23,9 @@ final class NativeAccess {
         ModuleDescriptor.newAutomaticModule("dev.verbena.agent.system")
             .packages(
                 Set.of(
-                    "dev.verbena.linux", "dev.verbena.ibverbs.binding", "dev.verbena.ibverbs.memory"))
+                    "dev.verbena.linux",
+                    "dev.verbena.ibverbs.binding",
+                    "dev.verbena.ibverbs.memory"))
             .build();
     JavaLangAccess access = SharedSecrets.getJavaLangAccess();
     Module module = access.defineModule(NativeAccess.class.getClassLoader(), descriptor, null);

@@ -47,7 +47,9 @@ public final class StatCommand implements Callable<Integer> {
       description = "Reports to print. The default is until it ends, or Ctrl-C.")
   long count = Long.MAX_VALUE;
 
-  @Option(names = "--json", description = "Print one JSON object for each device and queue pair.")
+  @Option(
+      names = "--json",
+      description = "Print one JSON object for each device, queue pair and socket.")
   boolean json;
 
   @Override
@@ -77,12 +79,21 @@ public final class StatCommand implements Callable<Integer> {
       long beforeNs = System.nanoTime();
       Thread.sleep(Duration.ofNanos((long) (interval * 1e9)));
       last = subject.read();
-      printHeading(last.isEmpty());
+      List<AgentSocket> sockets = subject.sockets();
+      if (!last.isEmpty() || !subject.hasAgent()) {
+        printHeading(last.isEmpty());
+      }
       for (Reading now : last) {
         Reading earlier =
             before.getOrDefault(
                 now.key(), new Reading(now.key(), now.device(), Map.of(), beforeNs));
         System.out.print(json ? object(now, earlier) + "\n" : row(now, earlier));
+      }
+      if (json) {
+        sockets.forEach(socket -> System.out.println(socket.object()));
+      } else if (subject.hasAgent()) {
+        System.out.print(AgentSocket.HEADING);
+        sockets.forEach(socket -> System.out.print(socket.row()));
       }
     }
   }

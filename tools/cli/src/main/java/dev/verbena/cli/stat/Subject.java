@@ -28,6 +28,7 @@ import javax.management.remote.JMXServiceURL;
 /** A JVM of this user on this host, and the devices that it has open. */
 @SuppressWarnings("BanJNDI") // The address is that of a JVM of this user's, which gave it itself.
 public final class Subject implements AutoCloseable {
+  private static final String AGENT = "dev.verbena:type=Agent";
   private static final String PATIENCE_MS = "10000";
   private static final long REGISTRATION_NS = 2_000_000_000;
 
@@ -104,6 +105,19 @@ public final class Subject implements AutoCloseable {
     } catch (IOException _) {
       // The process has gone, and its end of the connection with it.
     }
+  }
+
+  boolean hasAgent() throws IOException, JMException {
+    return connector.getMBeanServerConnection().isRegistered(new ObjectName(AGENT));
+  }
+
+  List<AgentSocket> sockets() throws IOException, JMException {
+    if (!hasAgent()) {
+      return List.of();
+    }
+    Object all =
+        connector.getMBeanServerConnection().getAttribute(new ObjectName(AGENT), "Sockets");
+    return Stream.of((CompositeData[]) all).map(AgentSocket::of).toList();
   }
 
   private static void readDevice(

@@ -4,7 +4,11 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.verbena.cli.Verbena;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 final class StatTest {
@@ -23,6 +27,27 @@ final class StatTest {
           json);
       server.process().destroyForcibly();
       assertTrue(stat.expect(0).err().contains("has ended"), stat::toString);
+    }
+  }
+
+  @Test
+  void itShowsThePathOfEachSocketUnderTheAgent() throws Exception {
+    String jar;
+    try (Stream<Path> files = Files.list(Path.of("../../adapters/agent/target"))) {
+      jar = files.map(Path::toString).filter(name -> name.matches(".*\\d[.]jar")).findAny().get();
+    }
+    Consumer<ProcessBuilder> agent = builder -> builder.command().add(1, "-javaagent:" + jar);
+    try (Verbena server = Verbena.start("sdptest --tcp 4k 0", agent);
+        Verbena _ =
+            Verbena.start(
+                "sdptest --tcp --seconds 100 4k 127.0.0.1 " + server.awaitPort() + " 1 1000",
+                agent);
+        Verbena text = Verbena.start("stat --interval 0.2 " + server.process().pid());
+        Verbena json = Verbena.start("stat --json --interval 0.2 " + server.process().pid())) {
+      text.await("127.0.0.1:\\d+ +127.0.0.1:\\d+ +shm +[1-9]");
+      json.await("\"local\":\"127.*\"peer\":\"127.*\"path\":\"shm\",\"fast_bytes\":[1-9]\\d*}");
+      // The connection that these questions come by.
+      json.await("\"path\":\"tcp\",\"fast_bytes\":0,\"reason\":\"it has not had enough traffic");
     }
   }
 
