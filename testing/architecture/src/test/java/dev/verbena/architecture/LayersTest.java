@@ -114,7 +114,13 @@ final class LayersTest {
     String own = "dev.verbena." + module + "..";
     List<String> allowed =
         new ArrayList<>(
-            List.of(own, "dev.verbena.runtime", "java..", "jdk.net", "org.jspecify.annotations"));
+            List.of(
+                own,
+                "dev.verbena.runtime",
+                "java..",
+                "jdk.net",
+                "org.jspecify.annotations",
+                "com.google.errorprone.annotations"));
     allowed.addAll(ARROWS.get(module));
     classes()
         .that()
