@@ -10,6 +10,7 @@ import java.lang.ref.Reference;
 public final class UdpReceiver extends UdpMessages {
   private static final int MESSAGE_BYTES = 1 << 16;
   private static final int MSG_ERRQUEUE = 0x2000;
+  private static final int ECN_CE = 3;
 
   private int used;
 
@@ -59,6 +60,15 @@ public final class UdpReceiver extends UdpMessages {
   /** Returns a message's traffic class, after {@link UdpSocket#keepIpFields}. */
   public int trafficClass(int index, boolean ipv6) {
     return ipField(index, ipv6, ipv6 ? IPV6_TCLASS : IP_TOS);
+  }
+
+  /** Returns whether a message's ECN bits say "congestion experienced", if they were kept. */
+  public boolean isMarked(int index, boolean ipv6) {
+    int field =
+        ipv6
+            ? control(index, UdpSocket.SOL_IPV6, IPV6_TCLASS)
+            : control(index, UdpSocket.SOL_IP, IP_TOS);
+    return field != -1 && (field & ECN_CE) == ECN_CE;
   }
 
   /** Returns why a message from {@link #receiveErrors} came back. */

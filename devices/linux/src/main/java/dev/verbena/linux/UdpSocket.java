@@ -84,6 +84,11 @@ public final class UdpSocket {
   /** Keeps each packet's TTL and traffic class, for {@link UdpReceiver}. */
   public static void keepIpFields(int fd, boolean ipv6) {
     set(fd, ipv6 ? SOL_IPV6 : SOL_IP, ipv6 ? IPV6_RECVHOPLIMIT : IP_RECVTTL, 1);
+    keepTrafficClass(fd, ipv6);
+  }
+
+  /** Keeps each packet's traffic class alone. */
+  public static void keepTrafficClass(int fd, boolean ipv6) {
     set(fd, ipv6 ? SOL_IPV6 : SOL_IP, ipv6 ? IPV6_RECVTCLASS : IP_RECVTOS, 1);
   }
 

@@ -6,6 +6,7 @@ import dev.verbena.linux.Errno;
 import dev.verbena.roce.cm.Exchange;
 import dev.verbena.roce.cm.ExchangeListener;
 import dev.verbena.roce.cm.Offer;
+import dev.verbena.roce.cm.Path;
 import dev.verbena.roce.cm.Rejection;
 import dev.verbena.roce.cm.Request;
 import dev.verbena.roce.port.Routes;
@@ -17,6 +18,7 @@ import java.net.InetSocketAddress;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A connection's exchange with the connection manager, guarded by the connection's lock. */
@@ -31,6 +33,7 @@ final class Handshake implements ExchangeListener {
   private final int bufferBytes;
   private final int firstIn = RANDOM.nextInt(Packet.MASK_24 + 1);
   private int mtu;
+  private int trafficClass;
   private @Nullable Exchange exchange;
 
   // The first for the end that calls, the second for the one that accepts until it is confirmed.
@@ -57,12 +60,18 @@ final class Handshake implements ExchangeListener {
     int reads = RcTransport.readsInFlight(connection);
     Offer offer = new Offer(queuePair, firstIn, reads, reads, route.privateData(options));
     long service = options.servicePrefix() + route.target().getPort();
+    trafficClass = device.settings().withEcn(options.trafficClass());
+    Path path =
+        new Path(
+            options.trafficClass(),
+            options.serviceLevel(),
+            TimeUnit.NANOSECONDS.convert(options.ackTimeout()));
     exchange =
         ListenerRegistry.of(route.dataPort().port())
             .manager
             .connect(
                 ListenBinding.of(route.target(), device.settings().udpPort()),
-                new Request(service, mtu, local.getPort(), offer),
+                new Request(service, mtu, local.getPort(), path, offer),
                 this);
     int error = exchange.sendError();
     if (error != 0 && error != Errno.EAGAIN && error != Errno.ENOBUFS) {
@@ -74,6 +83,10 @@ final class Handshake implements ExchangeListener {
     unconfirmed = request;
     mtu = request.call.request().mtu();
     exchange = request.call.exchange();
+    int own = connection.options().trafficClass();
+    // As a card does, it answers in the caller's class, unless it has one of its own.
+    trafficClass =
+        device.settings().withEcn(own != 0 ? own : request.call.request().path().trafficClass());
     Offer theirs = request.call.request().offer();
     int reads = RcTransport.readsInFlight(connection);
     Offer offer =
@@ -167,7 +180,8 @@ final class Handshake implements ExchangeListener {
             mtu,
             readsOut,
             bufferBytes,
-            exchange().peerIsVerbena());
-    connection.start(parameters, peer, local, privateData, exchange());
+            exchange().peerIsVerbena(),
+            exchange().peerIsSelective());
+    connection.start(parameters, trafficClass, peer, local, privateData, exchange());
   }
 }

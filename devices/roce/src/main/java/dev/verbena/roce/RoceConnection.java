@@ -78,6 +78,7 @@ final class RoceConnection extends SoftConnection implements Endpoint {
 
   void start(
       RcParameters parameters,
+      int trafficClass,
       UdpAddress peer,
       InetSocketAddress local,
       byte[] privateData,
@@ -85,11 +86,18 @@ final class RoceConnection extends SoftConnection implements Endpoint {
     this.peer = peer;
     peerQueuePair = parameters.peerQueuePair();
     peerIsVerbena = parameters.peerIsVerbena();
-    sender = lease.port().newSender().to(peer).statesIpId(peerIsVerbena && !peer.isIpv6());
+    sender =
+        lease
+            .port()
+            .newSender()
+            .to(peer)
+            .ipFields(0, trafficClass)
+            .statesIpId(peerIsVerbena && !peer.isIpv6());
     long peerTimeoutNs = TimeUnit.NANOSECONDS.convert(options().peerTimeout());
     PauseDetector detector =
         peerIsVerbena ? new PauseDetector(exchange, device.loop(), peerTimeoutNs) : null;
-    link = new RcTransport(this, parameters, sender, detector, EventLoop.nowNs());
+    link =
+        new RcTransport(this, parameters, sender, device.reorderBytes, detector, EventLoop.nowNs());
     linked = true;
     run(local, privateData);
   }

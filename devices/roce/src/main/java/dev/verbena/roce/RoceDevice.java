@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
@@ -26,6 +27,11 @@ public final class RoceDevice extends SoftDevice {
   public static final String NAME = "roce";
 
   private static final long LINGER_MS = 800;
+
+  /** The most memory that all connections keep packets in, while earlier ones are missing. */
+  private static final int REORDER_BYTES = 128 << 20;
+
+  final Semaphore reorderBytes = new Semaphore(REORDER_BYTES);
 
   private final Set<CompletableFuture<?>> disconnects = ConcurrentHashMap.newKeySet();
   private final Watchlist sockets;

@@ -187,6 +187,7 @@ public final class ConnectionManager {
       Exchange exchange = open(mad.transaction(), from);
       exchange.peerId = theirs.number;
       exchange.peerGuid = theirs.guid;
+      exchange.peerOffersSelectiveAcks = Messages.offersSelectiveAcks(mad);
       exchange.peerQueuePair = request.offer().queuePair();
       byPeerId.put(theirs, exchange);
       if (claimQueuePair(exchange)) {

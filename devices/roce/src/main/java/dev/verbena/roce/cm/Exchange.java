@@ -31,6 +31,7 @@ public final class Exchange {
   UdpAddress peer;
   int peerId;
   long peerGuid;
+  boolean peerOffersSelectiveAcks;
   int peerQueuePair;
   volatile int hostAnswers;
   final AtomicInteger processAnswers = new AtomicInteger();
@@ -57,6 +58,13 @@ public final class Exchange {
   public boolean peerIsVerbena() {
     synchronized (manager) {
       return ConnectionManager.isOwnKind(peerGuid);
+    }
+  }
+
+  /** Returns whether the peer keeps packets that come early, and reports them. */
+  public boolean peerIsSelective() {
+    synchronized (manager) {
+      return peerOffersSelectiveAcks && peerIsVerbena();
     }
   }
 
@@ -178,6 +186,7 @@ public final class Exchange {
       Offer offer = Messages.readReply(mad);
       onReceipt(mad, from);
       peerGuid = Messages.guid(mad);
+      peerOffersSelectiveAcks = Messages.offersSelectiveAcks(mad);
       peerQueuePair = offer.queuePair();
       if (!manager.claimQueuePair(this)) {
         Rejection stale = Rejection.because(Rejection.STALE);

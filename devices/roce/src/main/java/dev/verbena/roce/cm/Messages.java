@@ -24,8 +24,13 @@ final class Messages {
   // A time t stands for 4.096 microseconds times 2 to the power of t.
   private static final int RESPONSE_TIME = 18;
   private static final int SERVICE_TIME = 24;
-  private static final int ACK_TIME = 17;
   private static final int ACK_DELAY = 15;
+
+  private static final long TIME_UNIT_NS = 4096;
+  private static final int LONGEST_TIME = 31;
+
+  /** Set in the queue key, which a reliable connection does not use, by an end that has them. */
+  private static final int SELECTIVE_ACKS = 1 << 16;
 
   private static final int MOST_RETRIES = 7;
   private static final int MOST_MESSAGE_RETRIES = 15;
@@ -54,13 +59,18 @@ final class Messages {
     return mad.body().getLong(mad.attribute() == REQUEST ? 16 : 28);
   }
 
+  /** Returns whether the verbena end that sent a request or a reply resends selectively. */
+  static boolean offersSelectiveAcks(Mad mad) {
+    return (mad.body().getInt(mad.attribute() == REQUEST ? 28 : 8) & SELECTIVE_ACKS) != 0;
+  }
+
   static Mad writeRequest(Mad mad, Request request, long guid, UdpAddress from, UdpAddress to) {
     Offer offer = request.offer();
     int mtuCode = Integer.numberOfTrailingZeros(request.mtu() / MTU_UNIT);
     mad.body()
         .putLong(8, request.serviceId())
         .putLong(16, guid)
-        .putInt(28, request.sourcePort())
+        .putInt(28, SELECTIVE_ACKS | request.sourcePort())
         .putInt(32, offer.queuePair() << 8 | offer.readsIn())
         .putInt(36, offer.readsOut())
         .putInt(40, RESPONSE_TIME << 3)
@@ -72,8 +82,10 @@ final class Messages {
         .putInt(52, -1)
         .put(56, from.gid())
         .put(72, to.gid())
+        .put(92, (byte) request.path().trafficClass())
         .put(93, (byte) HOP_LIMIT)
-        .put(95, (byte) (ACK_TIME << 3))
+        .put(94, (byte) (request.path().serviceLevel() << 4))
+        .put(95, (byte) (timeCode(request.path().ackTimeoutNs()) << 3))
         .put(140, offer.privateData());
     return mad;
   }
@@ -96,11 +108,17 @@ final class Messages {
             Byte.toUnsignedInt(body.get(39)),
             rest(body, 140));
     int mtu = MTU_UNIT << (Byte.toUnsignedInt(body.get(50)) >> 4);
-    return new Request(body.getLong(8), mtu, Short.toUnsignedInt(body.getShort(30)), offer);
+    Path path =
+        new Path(
+            Byte.toUnsignedInt(body.get(92)),
+            Byte.toUnsignedInt(body.get(94)) >> 4,
+            TIME_UNIT_NS << (Byte.toUnsignedInt(body.get(95)) >> 3));
+    return new Request(body.getLong(8), mtu, Short.toUnsignedInt(body.getShort(30)), path, offer);
   }
 
   static Mad writeReply(Mad mad, Offer offer, long guid) {
     mad.body()
+        .putInt(8, SELECTIVE_ACKS)
         .putInt(12, offer.queuePair() << 8)
         .putInt(20, offer.firstIn() << 8)
         .put(24, (byte) offer.readsIn())
@@ -158,6 +176,12 @@ final class Messages {
 
   static byte[] readDisconnect(Mad mad) {
     return rest(mad.body(), 12);
+  }
+
+  /** Rounds a time up to its code. The code 0 would mean for ever. */
+  private static int timeCode(long timeNs) {
+    int code = Long.SIZE - Long.numberOfLeadingZeros(Math.ceilDiv(timeNs, TIME_UNIT_NS) - 1);
+    return Math.clamp(code, 1, LONGEST_TIME);
   }
 
   private static byte[] rest(ByteBuffer body, int from) {

@@ -123,6 +123,7 @@ public final class PacketReader {
     }
     setPeer(++message);
     segment = messages.segment(message);
+    packet.setMarked(messages.isMarked(message, local.isIpv6()));
     at = messages.offset(message);
     end = at + messages.length(message);
     id = 0;

@@ -55,6 +55,7 @@ public final class Port {
     int scope = host instanceof Inet6Address six ? six.getScopeId() : 0;
     writer = new PacketWriter(socket, address, scope, this::suspectErrors);
     UdpSocket.keepErrors(socket, address.isIpv6());
+    UdpSocket.keepTrafficClass(socket, address.isIpv6());
   }
 
   /** Returns the descriptor, for setting options. */

@@ -11,9 +11,13 @@ import java.util.function.Predicate;
  * @param udpPort where this end and its peers take packets
  * @param mtu the most data in a packet, where the link allows as much
  * @param loss the share of outgoing packets to throw away, for testing
+ * @param ecn whether the network may mark a connection's packets in place of dropping them
  */
-public record Settings(int udpPort, int mtu, double loss) {
-  public static final Set<String> NAMES = Set.of("port", "mtu", "loss");
+public record Settings(int udpPort, int mtu, double loss, boolean ecn) {
+  public static final Set<String> NAMES = Set.of("port", "mtu", "loss", "ecn");
+
+  private static final int ECN_BITS = 3;
+  private static final int ECT_0 = 2;
 
   /** Reads and checks {@link dev.verbena.core.DeviceOptions#settings}. */
   public static Settings from(Map<String, String> given) {
@@ -33,11 +37,20 @@ public record Settings(int udpPort, int mtu, double loss) {
             Set.of(256.0, 512.0, 1024.0, 2048.0, 4096.0)::contains);
     double loss =
         number(given, "loss", 0, "a share from 0 to 1, such as 0.01", n -> n >= 0 && n <= 1);
-    return new Settings((int) port, (int) mtu, loss);
+    String ecn = given.getOrDefault("ecn", "on");
+    if (!ecn.equals("on") && !ecn.equals("off")) {
+      throw refusal("ecn", "on or off", ecn);
+    }
+    return new Settings((int) port, (int) mtu, loss, ecn.equals("on"));
+  }
+
+  /** Returns a traffic class with the ECN bits that a connection's packets have. */
+  public int withEcn(int trafficClass) {
+    return (trafficClass & ~ECN_BITS) | (ecn ? ECT_0 : 0);
   }
 
   Settings withUdpPort(int other) {
-    return new Settings(other, mtu, loss);
+    return new Settings(other, mtu, loss, ecn);
   }
 
   private static double number(
@@ -51,9 +64,13 @@ public record Settings(int udpPort, int mtu, double loss) {
       return usual;
     }
     if (!text.matches("\\d+(\\.\\d+)?") || !valid.test(Double.valueOf(text))) {
-      throw new IllegalArgumentException(
-          "The roce device's setting '%s' must be %s, not '%s'".formatted(name, wanted, text));
+      throw refusal(name, wanted, text);
     }
     return Double.parseDouble(text);
+  }
+
+  private static IllegalArgumentException refusal(String name, String wanted, String text) {
+    return new IllegalArgumentException(
+        "The roce device's setting '%s' must be %s, not '%s'".formatted(name, wanted, text));
   }
 }

@@ -9,6 +9,7 @@ import dev.verbena.roce.wire.Packet;
 import dev.verbena.roce.wire.PacketSink;
 import dev.verbena.soft.SoftConnection;
 import java.net.InetSocketAddress;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,12 @@ public final class RcTransport {
   /** A program that posts this soon after a request came is taken to be replying to it. */
   private static final long REPLY_NS = 50_000;
 
+  /** The least time between two congestion notifications, as on cards. */
+  private static final long NOTIFICATION_GAP_NS = 50_000;
+
+  /** The memory that losses took is freed at a probe or its answer, but no more often than this. */
+  private static final long RELEASE_GAP_NS = 1_000_000_000;
+
   /** Is asked each time that something has gone unanswered. */
   public interface Liveness {
     /**
@@ -39,30 +46,45 @@ public final class RcTransport {
   private final SoftConnection connection;
   private final Requester requester;
   private final Responder responder;
+  private final PacketSink sink;
+  private final int peerQueuePair;
+  private final boolean selective;
   private final Liveness liveness;
   private final long probeIntervalNs;
   private final long probeRoundingNs;
   private long heardNs;
   private long probeDueNs;
   private int probes;
+  private long releasedNs;
+  private long notifiedNs = -NOTIFICATION_GAP_NS;
   private long askedNs = -REPLY_NS;
   private boolean replying;
   private boolean holdingAck;
 
+  /**
+   * Starts the transport.
+   *
+   * @param reorderBytes the memory that is left for packets that come early, which many share
+   */
   public RcTransport(
       SoftConnection connection,
       RcParameters parameters,
       PacketSink sink,
+      Semaphore reorderBytes,
       @Nullable Liveness detector,
       long nowNs) {
     this.connection = connection;
+    this.sink = sink;
+    peerQueuePair = parameters.peerQueuePair();
+    selective = parameters.selective();
     long peerTimeoutNs = TimeUnit.NANOSECONDS.convert(connection.options().peerTimeout());
     probeIntervalNs = Math.min(PROBE_INTERVAL_NS, peerTimeoutNs / PROBES);
     probeRoundingNs = Long.highestOneBit(probeIntervalNs / 32 + 1) - 1;
     liveness = detector != null ? detector : (_, silentNs) -> silentNs < peerTimeoutNs;
-    requester =
-        new Requester(connection, parameters, sink, new RetryTimer(peerTimeoutNs, liveness));
-    responder = new Responder(connection, parameters, sink);
+    long ackTimeoutNs = TimeUnit.NANOSECONDS.convert(connection.options().ackTimeout());
+    RetryTimer timer = new RetryTimer(ackTimeoutNs, peerTimeoutNs, liveness);
+    requester = new Requester(connection, parameters, sink, timer, reorderBytes);
+    responder = new Responder(connection, parameters, sink, reorderBytes);
     hear(nowNs);
   }
 
@@ -73,19 +95,34 @@ public final class RcTransport {
   }
 
   /**
-   * Takes a packet of the reliable service. What it calls for is sent by {@link #answer}.
+   * Takes a packet of the reliable service. What it calls for is sent by {@link #answer}, but for a
+   * congestion notification, which cannot wait.
    *
    * @return false for a probe or its answer, which do not make an idle connection a busy one
    */
   public boolean receive(Packet packet, long nowNs) {
     hear(nowNs);
-    if (packet.has(Opcode.RESPONSE)) {
-      boolean awaited = !requester.isIdle();
-      requester.receive(packet, nowNs);
-      return awaited;
+    if (packet.isMarked() && !packet.has(Opcode.CONGESTION)) {
+      notifyCongestion(nowNs);
+      if (selective && packet.has(Opcode.RESPONSE) && packet.has(Opcode.PAYLOAD)) {
+        // Such a peer answers reads as fast as this end asks.
+        requester.noteCongestion();
+      }
     }
-    askedNs = nowNs;
-    return responder.receive(packet);
+    if (!packet.has(Opcode.RESPONSE | Opcode.CONGESTION)) {
+      askedNs = nowNs;
+      if (responder.receive(packet)) {
+        return true;
+      }
+    } else if (packet.has(Opcode.CONGESTION)) {
+      requester.noteCongestion();
+      responder.noteCongestion(nowNs);
+    } else if (!requester.isIdle()) {
+      requester.receive(packet, nowNs);
+      return true;
+    }
+    releaseSpareMemory(nowNs);
+    return false;
   }
 
   /**
@@ -114,7 +151,11 @@ public final class RcTransport {
       return true;
     }
     if (nowNs >= dueNs()) {
-      expire(nowNs);
+      requester.pacer().update(nowNs);
+      responder.pacer().update(nowNs);
+      if (nowNs >= timerDueNs()) {
+        expire(nowNs);
+      }
     }
     if (connection.hasEnded()) {
       return true;
@@ -135,7 +176,7 @@ public final class RcTransport {
 
   /** Returns when {@link #progress} must run, at the latest. */
   public long dueNs() {
-    return requester.isIdle() ? probeDueNs : requester.dueNs();
+    return Math.min(timerDueNs(), Math.min(requester.pacer().dueNs(), responder.pacer().dueNs()));
   }
 
   /** Sends any last acknowledgement, and returns the private data for the disconnect request. */
@@ -143,6 +184,8 @@ public final class RcTransport {
     if (responder.owesOnlyAck()) {
       responder.sendAck();
     }
+    requester.release(true);
+    responder.release(true);
     Status status =
         cause == null
             ? Status.SUCCESS
@@ -168,6 +211,27 @@ public final class RcTransport {
         });
   }
 
+  /** Tells the peer that the network marked a packet of its as congested (IBTA annex A17.9.3). */
+  private void notifyCongestion(long nowNs) {
+    if (nowNs - notifiedNs >= NOTIFICATION_GAP_NS) {
+      notifiedNs = nowNs;
+      sink.begin(Opcode.CONGESTION_NOTIFICATION, peerQueuePair, 0, 0).setCongestionNotification();
+      sink.commit();
+    }
+  }
+
+  private long timerDueNs() {
+    return requester.isIdle() ? probeDueNs : requester.dueNs();
+  }
+
+  private void releaseSpareMemory(long nowNs) {
+    if (nowNs - releasedNs >= RELEASE_GAP_NS) {
+      releasedNs = nowNs;
+      requester.release(false);
+      responder.release(false);
+    }
+  }
+
   private void hear(long nowNs) {
     heardNs = nowNs;
     planProbe(nowNs);
@@ -184,7 +248,7 @@ public final class RcTransport {
     holdingAck = false;
     requester.transmit(nowNs);
     if (!connection.hasEnded()) {
-      responder.transmit();
+      responder.transmit(nowNs);
     }
   }
 

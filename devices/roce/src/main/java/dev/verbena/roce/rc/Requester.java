@@ -16,8 +16,12 @@ import dev.verbena.soft.SendSlot;
 import dev.verbena.soft.SoftConnection;
 import dev.verbena.soft.Transfers;
 import java.lang.foreign.MemorySegment;
+import java.util.concurrent.Semaphore;
 
-/** Sends the send queue's requests, completes them by the peer's answers, and goes back on loss. */
+/**
+ * Sends the send queue's requests, and completes them by the peer's answers. After a loss it goes
+ * back to the first missing packet, or leaves that to a {@link SelectiveResender}.
+ */
 final class Requester {
   /** A counted try at a receiver that is not ready waits this long; endless ones work up to it. */
   private static final long LONG_PAUSE_NS = 20_000_000;
@@ -28,6 +32,9 @@ final class Requester {
   private final SendWindow window;
   private final RetryTimer timer;
   private final Segmenter segmenter;
+  private final SelectiveResender resender;
+  private final Pacer pacer = new Pacer();
+  private final int span;
   private final MemorySegment word = MemorySegment.ofArray(new long[1]);
 
   // The oldest unanswered packet, the next to send, and the first that was never sent.
@@ -56,13 +63,20 @@ final class Requester {
   /** The request at the cursor has lost its memory, and fails once it is the oldest. */
   private boolean stalled;
 
-  Requester(SoftConnection connection, RcParameters parameters, PacketSink sink, RetryTimer timer) {
+  Requester(
+      SoftConnection connection,
+      RcParameters parameters,
+      PacketSink sink,
+      RetryTimer timer,
+      Semaphore reorderBytes) {
     this.connection = connection;
     this.parameters = parameters;
     sends = connection.sends();
     window = new SendWindow(parameters);
     this.timer = timer;
     segmenter = new Segmenter(parameters, sink, window.readChunk());
+    resender = new SelectiveResender(connection, parameters, segmenter, window, reorderBytes);
+    span = parameters.span();
     acked = parameters.firstOut();
     next = acked;
     unsent = acked;
@@ -73,11 +87,32 @@ final class Requester {
     return acked == unsent;
   }
 
+  /** Returns when {@link #expire} must run. */
   long dueNs() {
     return timer.dueNs();
   }
 
+  Pacer pacer() {
+    return pacer;
+  }
+
+  /** Notes that the network has marked some of this requester's data as congested. */
+  void noteCongestion() {
+    window.mark();
+  }
+
   boolean canSend() {
+    return !pacer.isHolding() && (resender.hasWork() || canSendNext());
+  }
+
+  /** Frees the memory that losses took, if nothing is missing or the connection has ended. */
+  void release(boolean ended) {
+    if (ended || acked >= resender.end()) {
+      resender.release();
+    }
+  }
+
+  private boolean canSendNext() {
     boolean starting = cursor == sends.started();
     if ((starting && !sends.hasUnstarted()) || stalled || pausedForReceiver || isFull(next)) {
       return false;
@@ -86,15 +121,30 @@ final class Requester {
     }
     SendSlot request = sends.slot(cursor);
     return !(starting && request.has(SendRequest.FENCED))
-        && !(Segmenter.isReadOrAtomic(request) && readsOut >= parameters.readsOut());
+        && !(takesReadPlace(request, starting) && readsOut >= parameters.readsOut());
   }
 
   /** Sends one turn's packets. */
   void transmit(long nowNs) {
+    pacer.update(nowNs);
+    if (pacer.isHolding()) {
+      return;
+    }
     int turn = window.turn();
-    int count = 0;
-    while (count < turn && canSend() && sendNext(turn, nowNs)) {
-      count++;
+    int resent = resender.hasWork() ? resendLost(turn, nowNs) : 0;
+    if (resent > 0 && connection.hasEnded()) {
+      return;
+    } else if (window.intervalNs() == 0) {
+      for (int count = resent; count < turn && canSendNext() && sendNext(turn, nowNs); ) {
+        count++;
+      }
+    } else {
+      // A read request is one packet, and is paced as all that it asks for.
+      long count = resent;
+      for (long from = next; count < turn && canSendNext() && sendNext(turn, nowNs); from = next) {
+        count += next - from;
+      }
+      pacer.spend(Math.min(count, window.size()) * window.intervalNs(), nowNs);
     }
   }
 
@@ -114,10 +164,14 @@ final class Requester {
     } else if (timer.backOff(nowNs)) {
       // One silence is more often a peer that was descheduled than a full network.
       if (timer.retries() > 1) {
-        window.shrink();
+        window.halve();
       }
-      probing = true;
-      goBack();
+      if (parameters.selective() && !probing) {
+        resender.resendEnds(acked, unsent);
+      } else {
+        probing = true;
+        goBack();
+      }
     } else {
       connection.failSend(Status.RETRIES_EXCEEDED);
     }
@@ -129,15 +183,18 @@ final class Requester {
       return;
     }
     long sequence = RcParameters.widen(packet.sequence(), acked);
-    if (sequence >= acked && sequence < unsent && reach(sequence, nowNs)) {
-      SendSlot request = sends.slot(sends.finished());
-      Status status = store(packet, request, sequence);
-      if (status == Status.SUCCESS) {
-        readsOut -= segmenter.after(request, sequence) == sequence + 1 ? 1 : 0;
-        advance(request, sequence + 1, nowNs);
-      } else {
-        connection.failSend(status);
+    if (sequence < acked || sequence >= unsent) {
+      return;
+    } else if (packet.opcode() == Opcode.SELECTIVE_ACKNOWLEDGE) {
+      takeReport(packet, sequence, nowNs);
+    } else if (reach(sequence, nowNs)) {
+      if (takeAnswer(packet, nowNs) && acked < resender.end()) {
+        takeKeptAnswers(nowNs);
       }
+    } else if (parameters.selective()) {
+      int before = resender.arrived();
+      resender.keep(packet, sequence, acked);
+      noteArrivals(before, nowNs);
     }
   }
 
@@ -173,7 +230,76 @@ final class Requester {
   }
 
   private boolean isFull(long upTo) {
-    return upTo - acked >= (probing ? 1 : window.size());
+    return upTo - acked >= (probing ? 1 : Math.min(span, window.size() + resender.arrived()));
+  }
+
+  /** A standard peer counts each chunk of a read against its limit; a selective one, each read. */
+  private boolean takesReadPlace(SendSlot request, boolean starting) {
+    return Segmenter.isReadOrAtomic(request) && (starting || !parameters.selective());
+  }
+
+  private int resendLost(int most, long nowNs) {
+    int count = resender.resendLost(acked, next, unsent, most);
+    if (count > 0) {
+      timer.postpone(nowNs);
+    }
+    return count;
+  }
+
+  private void takeReport(Packet packet, long expected, long nowNs) {
+    long seen = RcParameters.widen(packet.messageNumber(), expected);
+    if (parameters.selective() && seen > expected && seen <= unsent) {
+      reach(expected, nowNs);
+      int before = resender.arrived();
+      resender.report(packet, expected, seen);
+      noteArrivals(before, nowNs);
+    }
+  }
+
+  /** Packets that arrive out of order show as well as any that the connection moves. */
+  private void noteArrivals(int before, long nowNs) {
+    if (resender.arrived() > before && !pausedForReceiver) {
+      noteAnswer(resender.end(), nowNs);
+      timer.restart(nowNs);
+    }
+  }
+
+  private void noteAnswer(long before, long nowNs) {
+    long tripNs = timer.answered(before, nowNs);
+    if (tripNs > 0) {
+      window.endRound(tripNs, acked + resender.arrived(), nowNs);
+    }
+  }
+
+  /** Takes the answer with the oldest unanswered number. Returns false if the request failed. */
+  private boolean takeAnswer(Packet packet, long nowNs) {
+    SendSlot request = sends.slot(sends.finished());
+    Status status = store(packet, request, acked);
+    if (status != Status.SUCCESS) {
+      connection.failSend(status);
+      return false;
+    }
+    long end = parameters.selective() ? segmenter.end(request) : segmenter.after(request, acked);
+    readsOut -= end == acked + 1 ? 1 : 0;
+    advance(request, acked + 1, nowNs);
+    return true;
+  }
+
+  /** Goes on through what came early, now that a missing answer is here. */
+  private void takeKeptAnswers(long nowNs) {
+    while (acked < resender.end()) {
+      SendSlot request = sends.slot(sends.finished());
+      if (Segmenter.isReadOrAtomic(request)) {
+        Packet answer = resender.takeAnswer(acked);
+        if (answer == null || !takeAnswer(answer, nowNs)) {
+          return;
+        }
+      } else if (acked < resender.executed()) {
+        advance(request, Math.min(resender.executed(), segmenter.end(request)), nowNs);
+      } else {
+        return;
+      }
+    }
   }
 
   /** An acknowledgement that nothing waits for would only slow the peer's reply. */
@@ -192,7 +318,7 @@ final class Requester {
     boolean fetch = Segmenter.isReadOrAtomic(request);
     boolean wantsAck =
         (last && isAwaited(request)) || fetch || ++sinceAckRequest >= turn || isFull(after);
-    if (!segmenter.send(request, next, wantsAck)) {
+    if (!segmenter.send(request, next, after, wantsAck)) {
       stalled = true;
       if (cursor == sends.finished()) {
         connection.failSend(Status.LOCAL_PROTECTION_ERROR);
@@ -201,15 +327,18 @@ final class Requester {
     }
     if (next < unsent) {
       connection.counters().add(Counter.PACKETS_RESENT, 1);
+      resender.resent(next, after, unsent);
     } else {
       if (isIdle()) {
         timer.restart(nowNs);
       }
       if (wantsAck) {
-        timer.time(next, nowNs);
+        if (timer.time(next, nowNs)) {
+          window.beginRound(acked + resender.arrived());
+        }
         asked = after;
       }
-      readsOut += fetch ? 1 : 0;
+      readsOut += fetch && takesReadPlace(request, next == request.mark) ? 1 : 0;
       unsent = after;
     }
     sinceAckRequest = wantsAck ? 0 : sinceAckRequest;
@@ -226,7 +355,9 @@ final class Requester {
     while (acked < sequence) {
       SendSlot request = sends.slot(sends.finished());
       if (Segmenter.isReadOrAtomic(request)) {
-        if (sequence < pastGap) {
+        if (parameters.selective()) {
+          resender.executedBefore(sequence);
+        } else if (sequence < pastGap) {
           recover();
         }
         pastGap = sequence;
@@ -261,7 +392,9 @@ final class Requester {
 
   /** Moves the oldest unanswered number on, within or to the end of the oldest request. */
   private void advance(SendSlot request, long to, long nowNs) {
-    window.grow(to - acked);
+    if (acked < resender.end()) {
+      resender.acknowledged(acked, to);
+    }
     acked = to;
     if (to == segmenter.end(request)) {
       sends.finish();
@@ -274,7 +407,7 @@ final class Requester {
     stalled = false;
     pastGap = RcTransport.NEVER;
     notReadyCount = 0;
-    timer.answered(acked, nowNs);
+    noteAnswer(acked, nowNs);
     if (isIdle()) {
       timer.set(RcTransport.NEVER);
     } else {
@@ -283,7 +416,7 @@ final class Requester {
   }
 
   private void recover() {
-    window.shrink();
+    window.halve();
     timer.sawLoss();
     goBack();
   }

@@ -14,6 +14,7 @@ import dev.verbena.soft.SoftConnection;
 import dev.verbena.soft.SoftDevice;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,12 +22,17 @@ import org.jspecify.annotations.Nullable;
  * since the last, and follows the answers to any reads and atomics among them.
  */
 final class Responder {
+  /** A selective peer's reads come in many chunks, and each lost answer is asked for alone. */
+  private static final int SELECTIVE_RESPONSES = 256;
+
   private final SoftConnection connection;
   private final RcParameters parameters;
   private final PacketSink sink;
   private final KeyValidator access;
   private final Assembler assembler;
   private final ResponseQueue responses;
+  private final ReorderBuffer early;
+  private final ReactionPoint reaction = new ReactionPoint();
 
   // The latest atomics, kept so that a repeated one is answered and not run.
   private final long[] atomicSequences;
@@ -43,14 +49,17 @@ final class Responder {
   /** The latest packet beyond a missing one. A lower one belongs to a later try. */
   private long pastGap = RcTransport.NEVER;
 
-  Responder(SoftConnection connection, RcParameters parameters, PacketSink sink) {
+  Responder(
+      SoftConnection connection, RcParameters parameters, PacketSink sink, Semaphore reorderBytes) {
     this.connection = connection;
     this.parameters = parameters;
     this.sink = sink;
     access = connection.keys();
     assembler = new Assembler(connection, access, parameters.mtu());
     int depth = RcTransport.readsInFlight(connection);
-    responses = new ResponseQueue(parameters, sink, access, depth);
+    int extra = parameters.selective() ? SELECTIVE_RESPONSES : 0;
+    responses = new ResponseQueue(parameters, sink, access, depth + extra);
+    early = new ReorderBuffer(parameters, reorderBytes);
     atomicSequences = new long[depth];
     Arrays.fill(atomicSequences, RcTransport.NEVER);
     atomicResults = MemorySegment.ofArray(new long[depth]);
@@ -58,7 +67,25 @@ final class Responder {
   }
 
   boolean hasWork() {
-    return ackDue || !responses.isEmpty();
+    return responses.isEmpty() ? ackDue : !reaction.pacer.isHolding();
+  }
+
+  Pacer pacer() {
+    return reaction.pacer;
+  }
+
+  /** Slows the answers to a card's reads. A selective peer asks for less of its own accord. */
+  void noteCongestion(long nowNs) {
+    if (!parameters.selective()) {
+      reaction.notify(nowNs);
+    }
+  }
+
+  /** Frees the memory that losses took, if nothing is missing or the connection has ended. */
+  void release(boolean ended) {
+    if (ended || expected >= early.end()) {
+      early.release();
+    }
   }
 
   /** Returns whether all that is owed is a plain acknowledgement. */
@@ -88,14 +115,19 @@ final class Responder {
     } else if (sequence == expected) {
       pastGap = RcTransport.NEVER;
       syndrome = Syndrome.ACK;
-      Refusal outcome = assembler.isInTurn(packet) ? run(packet) : Refusal.INVALID;
-      if (outcome != null) {
-        refusal = outcome;
-        owe(outcome.syndrome());
+      take(packet);
+      if (sequence < early.end()) {
+        takeEarlyPackets();
       }
     } else if (sequence < expected) {
       repeat(packet, sequence);
       return !packet.has(Opcode.PAYLOAD);
+    } else if (parameters.selective()) {
+      // A sender that was told to wait goes back, so there is no use in keeping what follows.
+      if (!starved) {
+        ackDue |= packet.requestsAck() || sequence > Math.max(expected, early.end());
+        early.offer(packet, sequence, expected);
+      }
     } else {
       if (sequence < pastGap && !starved) {
         owe(Syndrome.SEQUENCE_ERROR);
@@ -117,8 +149,12 @@ final class Responder {
   }
 
   /** Sends one turn's answers, and after the last of them the acknowledgement. */
-  void transmit() {
-    responses.transmit();
+  void transmit(long nowNs) {
+    if (reaction.isActive()) {
+      reaction.sent(responses.transmit(reaction.allowance(nowNs)), nowNs);
+    } else {
+      responses.transmit(Integer.MAX_VALUE);
+    }
     if (ackDue && responses.isEmpty()) {
       sendAck();
       if (refusal != null) {
@@ -129,10 +165,46 @@ final class Responder {
 
   void sendAck() {
     ackDue = false;
+    if (expected < early.end() && syndrome == Syndrome.ACK && !starved) {
+      sendSelectiveAck();
+      return;
+    }
     sink.begin(Opcode.ACKNOWLEDGE, parameters.peerQueuePair(), sequenceFor(syndrome), 0)
         .setAcknowledgement(syndrome, messageNumber);
     sink.commit();
     syndrome = finalSyndrome();
+  }
+
+  private void sendSelectiveAck() {
+    long first = expected & -Long.SIZE;
+    int words = (int) Math.ceilDiv(early.end() - first, Long.SIZE);
+    Packet packet =
+        sink.begin(
+            Opcode.SELECTIVE_ACKNOWLEDGE,
+            parameters.peerQueuePair(),
+            (int) expected,
+            words * Long.BYTES);
+    packet.setAcknowledgement(Syndrome.SEQUENCE_ERROR, (int) early.end());
+    for (int word = 0; word < words; word++) {
+      packet.setBitmapWord(word, early.dataFrom(first + (long) word * Long.SIZE));
+    }
+    sink.commit();
+  }
+
+  private void take(Packet packet) {
+    Refusal outcome = assembler.isInTurn(packet) ? run(packet) : Refusal.INVALID;
+    if (outcome != null) {
+      refusal = outcome;
+      owe(outcome.syndrome());
+    }
+  }
+
+  /** One that cannot run yet is gone, which ends the loop. Its sender will send it again. */
+  private void takeEarlyPackets() {
+    for (Packet packet; refusal == null && (packet = early.take(expected)) != null; ) {
+      take(packet);
+    }
+    ackDue = true;
   }
 
   private void owe(int syndrome) {
@@ -221,7 +293,9 @@ final class Responder {
   }
 
   private boolean makeRoom(long sequence) {
-    responses.dropFrom(sequence);
+    if (!parameters.selective()) {
+      responses.dropFrom(sequence);
+    }
     return !responses.isFull();
   }
 }

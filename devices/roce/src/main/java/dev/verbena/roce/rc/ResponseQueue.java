@@ -5,9 +5,9 @@ import dev.verbena.roce.wire.Opcode;
 import dev.verbena.roce.wire.Packet;
 import dev.verbena.roce.wire.PacketSink;
 import dev.verbena.roce.wire.Syndrome;
+import dev.verbena.runtime.Rings;
 import dev.verbena.soft.Key;
 import dev.verbena.soft.KeyValidator;
-import java.util.Arrays;
 
 /** The answers to reads and atomics that wait to be sent, in the order of their numbers. */
 final class ResponseQueue {
@@ -25,7 +25,8 @@ final class ResponseQueue {
   private final RcParameters parameters;
   private final PacketSink sink;
   private final KeyValidator access;
-  private final Response[] ring;
+  private final int capacity;
+  private Response[] ring = {};
   private long head;
   private long tail;
 
@@ -33,8 +34,7 @@ final class ResponseQueue {
     this.parameters = parameters;
     this.sink = sink;
     this.access = access;
-    ring = new Response[capacity];
-    Arrays.setAll(ring, _ -> new Response());
+    this.capacity = capacity;
   }
 
   boolean isEmpty() {
@@ -42,7 +42,7 @@ final class ResponseQueue {
   }
 
   boolean isFull() {
-    return tail - head == ring.length;
+    return tail - head == capacity;
   }
 
   /** Forgets what is owed from a number on: a requester that has gone back asks for it again. */
@@ -62,9 +62,10 @@ final class ResponseQueue {
     add(sequence, messageNumber, true, 0).original = original;
   }
 
-  /** Sends one turn's packets. */
-  void transmit() {
-    for (int left = 2 * parameters.turn(); left > 0 && !isEmpty(); left--) {
+  /** Sends one turn's packets, but no more than {@code most}. Returns how many. */
+  int transmit(int most) {
+    int count = 0;
+    for (int turn = Math.min(most, 2 * parameters.turn()); count < turn && !isEmpty(); count++) {
       Response answer = at(head);
       boolean last = answer.left <= parameters.mtu();
       if (answer.atomic) {
@@ -78,6 +79,7 @@ final class ResponseQueue {
       answer.next++;
       head += last ? 1 : 0;
     }
+    return count;
   }
 
   private boolean read(Response answer, boolean last) {
@@ -108,6 +110,9 @@ final class ResponseQueue {
   }
 
   private Response add(long sequence, int messageNumber, boolean atomic, long length) {
+    if (tail - head == ring.length) {
+      ring = Rings.grow(ring, head, Response::new);
+    }
     Response answer = at(tail++);
     answer.first = sequence;
     answer.next = sequence;
@@ -122,6 +127,6 @@ final class ResponseQueue {
   }
 
   private Response at(long number) {
-    return ring[(int) (number % ring.length)];
+    return ring[(int) number & (ring.length - 1)];
   }
 }

@@ -9,11 +9,17 @@ final class RetryTimer {
   /** Fewer tries prove nothing, however long they took: this process may have been the slow one. */
   private static final int RETRIES = 7;
 
-  /** The longest wait between the first tries, on a path that is shorter than this. */
-  private static final long EARLY_MOST_NS = 64_000_000;
-
   private final RcTransport.Liveness liveness;
   private final long mostNs;
+
+  /** The longest wait between the first tries, on a path that is shorter than this. */
+  private final long ackTimeoutNs;
+
+  private long lastTripNs;
+
+  /** The shorter of the last two round trips, so that one pause of the peer's does not count. */
+  private long pathNs;
+
   private long smoothedNs;
   private long spreadNs;
   private long timedSequence = RcTransport.NEVER;
@@ -23,9 +29,10 @@ final class RetryTimer {
   private long movedAtNs;
   private long dueNs = RcTransport.NEVER;
 
-  RetryTimer(long peerTimeoutNs, RcTransport.Liveness liveness) {
+  RetryTimer(long ackTimeoutNs, long peerTimeoutNs, RcTransport.Liveness liveness) {
     this.liveness = liveness;
     mostNs = Math.clamp(peerTimeoutNs / (RETRIES + 1), LEAST_NS, MOST_NS);
+    this.ackTimeoutNs = ackTimeoutNs;
   }
 
   long dueNs() {
@@ -37,24 +44,36 @@ final class RetryTimer {
     return retries;
   }
 
-  /** Notes the first sending of a packet that will be answered. */
-  void time(long sequence, long nowNs) {
-    if (timedSequence == RcTransport.NEVER) {
-      timedSequence = sequence;
-      timedAtNs = nowNs;
+  /** Notes the first sending of a packet that will be answered. Returns whether it is timed. */
+  boolean time(long sequence, long nowNs) {
+    if (timedSequence != RcTransport.NEVER) {
+      return false;
     }
+    timedSequence = sequence;
+    timedAtNs = nowNs;
+    return true;
   }
 
-  /** Notes that all packets before a number were answered. */
-  void answered(long before, long nowNs) {
-    if (timedSequence < before) {
-      long tripNs = Math.max(1, nowNs - timedAtNs);
-      boolean first = smoothedNs == 0;
-      spreadNs = first ? tripNs / 2 : (3 * spreadNs + Math.abs(tripNs - smoothedNs)) / 4;
-      smoothedNs = first ? tripNs : (7 * smoothedNs + tripNs) / 8;
-      timedSequence = RcTransport.NEVER;
-      doublings = 0;
+  /** Notes that the packet before a number was answered. Returns a round trip that ended, or 0. */
+  long answered(long before, long nowNs) {
+    if (timedSequence >= before) {
+      return 0;
     }
+    long tripNs = Math.max(1, nowNs - timedAtNs);
+    boolean first = smoothedNs == 0;
+    pathNs = first ? tripNs : Math.min(tripNs, lastTripNs);
+    lastTripNs = tripNs;
+    spreadNs = first ? tripNs / 2 : (3 * spreadNs + Math.abs(tripNs - smoothedNs)) / 4;
+    smoothedNs = first ? tripNs : (7 * smoothedNs + tripNs) / 8;
+    timedSequence = RcTransport.NEVER;
+    doublings = 0;
+    return tripNs;
+  }
+
+  /** Gives packets that were sent again, on the peer's word, a whole wait of their own. */
+  void postpone(long nowNs) {
+    doublings = 0;
+    arm(nowNs);
   }
 
   /** Starts afresh, as the connection has moved. */
@@ -78,7 +97,10 @@ final class RetryTimer {
 
   /** Having run out, waits longer. Returns false if it is time to give up. */
   boolean backOff(long nowNs) {
-    timedSequence = RcTransport.NEVER;
+    // The first wait is a guess. On a longer path, a doubtful round trip is better than none.
+    if (smoothedNs != 0 || retries > 1) {
+      timedSequence = RcTransport.NEVER;
+    }
     doublings = Math.min(doublings + 1, 10);
     arm(nowNs);
     retries++;
@@ -86,13 +108,11 @@ final class RetryTimer {
   }
 
   private void arm(long nowNs) {
-    long usualNs =
-        smoothedNs == 0 ? FIRST_NS : Math.clamp(smoothedNs + 4 * spreadNs, LEAST_NS, mostNs);
+    long marginNs = Math.max(4 * spreadNs, smoothedNs / 4);
+    long usualNs = smoothedNs == 0 ? FIRST_NS : Math.clamp(smoothedNs + marginNs, LEAST_NS, mostNs);
     // Beyond the first tries it backs off fully: the peer may be paused, or the path long.
     long longestNs =
-        doublings <= RETRIES
-            ? Math.clamp(EARLY_MOST_NS, Math.min(usualNs, mostNs), mostNs)
-            : mostNs;
+        doublings <= RETRIES ? Math.min(Math.max(ackTimeoutNs, 2 * pathNs), mostNs) : mostNs;
     dueNs = nowNs + Math.min(usualNs << doublings, longestNs);
   }
 }

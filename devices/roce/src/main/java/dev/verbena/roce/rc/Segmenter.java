@@ -42,6 +42,13 @@ final class Segmenter {
         : sequence + 1;
   }
 
+  /** Returns the first sequence number of the request's packet that takes up a given one. */
+  long start(SendSlot request, long sequence) {
+    return request.operation() == Operation.READ
+        ? sequence - (sequence - request.mark) % readChunk
+        : sequence;
+  }
+
   /** Returns where a packet's data lies in its request. */
   long position(SendSlot request, long sequence) {
     return (sequence - request.mark) * parameters.mtu();
@@ -51,11 +58,15 @@ final class Segmenter {
     return (int) Math.min(parameters.mtu(), request.length() - position(request, sequence));
   }
 
-  /** Sends one packet of a request, or returns false if its memory is gone. */
-  boolean send(SendSlot request, long sequence, boolean wantsAck) {
+  /**
+   * Sends one packet of a request, or returns false if its memory is gone.
+   *
+   * @param after the number after the last that a read asks for
+   */
+  boolean send(SendSlot request, long sequence, long after, boolean wantsAck) {
     Packet packet;
     if (isReadOrAtomic(request)) {
-      packet = fetch(request, sequence);
+      packet = fetch(request, sequence, after);
     } else {
       packet = carry(request, sequence);
       if (!Transfers.gather(
@@ -82,10 +93,10 @@ final class Segmenter {
     sink.commit();
   }
 
-  private Packet fetch(SendSlot request, long sequence) {
+  private Packet fetch(SendSlot request, long sequence, long after) {
     if (request.operation() == Operation.READ) {
       long from = position(request, sequence);
-      long to = Math.min(request.length(), position(request, after(request, sequence)));
+      long to = Math.min(request.length(), position(request, after));
       Packet packet = begin(Opcode.READ_REQUEST, sequence, 0);
       packet.setTransfer(request.remoteAddress() + from, request.remoteKey(), to - from);
       return packet;

@@ -28,6 +28,16 @@ public final class Opcode {
   public static final int DATAGRAM = 0x64;
   public static final int DATAGRAM_IMMEDIATE = 0x65;
 
+  /** RoCEv2's CNP (IBTA annex A17.9.3). */
+  public static final int CONGESTION_NOTIFICATION = 0x81;
+
+  /**
+   * From the manufacturers' range, and only between verbena ends. Its sequence number is the first
+   * that is missing, and its message number the one after the highest seen. Its data is a bitmap of
+   * the sends' and writes' packets that are kept, from the multiple of 64 below the missing one.
+   */
+  public static final int SELECTIVE_ACKNOWLEDGE = 0xd1;
+
   // Traits.
   public static final int FIRST = 1;
   public static final int LAST = 1 << 1;
@@ -45,6 +55,9 @@ public final class Opcode {
 
   /** It has the acknowledgement extended header. */
   public static final int AETH = 1 << 11;
+
+  /** It notifies of congestion, and has 16 reserved bytes. */
+  public static final int CONGESTION = 1 << 12;
 
   private static final int ONLY = FIRST | LAST;
   private static final short[] TRAITS = new short[256];
@@ -76,6 +89,8 @@ public final class Opcode {
     define(FETCH_AND_ADD, ATOMIC | ONLY);
     define(DATAGRAM, UNRELIABLE | SEND | PAYLOAD | ONLY);
     define(DATAGRAM_IMMEDIATE, UNRELIABLE | SEND | PAYLOAD | ONLY | IMMEDIATE);
+    define(CONGESTION_NOTIFICATION, CONGESTION);
+    define(SELECTIVE_ACKNOWLEDGE, RESPONSE | PAYLOAD | ONLY | AETH);
   }
 
   private Opcode() {}
@@ -92,7 +107,7 @@ public final class Opcode {
 
   private static void define(int opcode, int traits) {
     int bytes = Packet.BASE_HEADER_BYTES;
-    bytes += (traits & RETH) != 0 ? 16 : 0;
+    bytes += (traits & (RETH | CONGESTION)) != 0 ? 16 : 0;
     bytes += (traits & AETH) != 0 ? 4 : 0;
     bytes += (traits & UNRELIABLE) != 0 ? 8 : 0;
     bytes += (traits & (IMMEDIATE | INVALIDATE)) != 0 ? 4 : 0;

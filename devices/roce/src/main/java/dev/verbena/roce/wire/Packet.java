@@ -32,6 +32,7 @@ public final class Packet {
   private static final int VERSION = 0x0f << 16;
   private static final int PAD_SHIFT = 20;
   private static final int ACK_REQUEST = 1 << 31;
+  private static final int BECN = 1 << 30;
   private static final int STATES_ID = 1 << 30;
   private static final int ID_SHIFT = 24;
   private static final int ID_MASK = 63;
@@ -47,6 +48,7 @@ public final class Packet {
   private int traits;
   private int payloadOffset;
   private int payloadLength;
+  private boolean marked;
   boolean crcIsExact;
 
   /** Makes a flyweight for packets anywhere in some memory. */
@@ -159,6 +161,16 @@ public final class Packet {
     return crcIsExact;
   }
 
+  /** Returns whether a received packet's IP header said "congestion experienced". */
+  public boolean isMarked() {
+    return marked;
+  }
+
+  /** Sets that for the packets that are parsed from now on. */
+  public void setMarked(boolean marked) {
+    this.marked = marked;
+  }
+
   int statedIpId(int otherwise) {
     return (getInt(8) & STATES_ID) == 0 ? otherwise : getInt(8) >> ID_SHIFT & ID_MASK;
   }
@@ -212,6 +224,31 @@ public final class Packet {
 
   public void setAcknowledgement(int syndrome, int messageNumber) {
     putInt(12, syndrome << 24 | (messageNumber & MASK_24));
+  }
+
+  public int messageNumber() {
+    return getInt(12) & MASK_24;
+  }
+
+  /** Returns how many 64-bit words a selective acknowledgement has. */
+  public int bitmapWords() {
+    return payloadLength / Long.BYTES;
+  }
+
+  /** Returns a word of a selective acknowledgement. Its lowest bit is the lowest number's. */
+  public long bitmapWord(int index) {
+    return getLong(16 + index * Long.BYTES);
+  }
+
+  public void setBitmapWord(int index, long bits) {
+    putLong(16 + index * Long.BYTES, bits);
+  }
+
+  /** Completes a congestion notification: sets the BECN bit and clears the reserved bytes. */
+  public void setCongestionNotification() {
+    putInt(4, getInt(4) | BECN);
+    putLong(12, 0);
+    putLong(20, 0);
   }
 
   /** Returns the value that an atomic found. */

@@ -79,7 +79,10 @@ final class Stage {
     Diary diary = new Diary();
     diary.exchange =
         caller.connect(
-            CALLEE, new Request(7, 1024, 0, new Offer(queuePair, 0, 1, 1, new byte[] {1})), diary);
+            CALLEE,
+            new Request(
+                7, 1024, 0, new Path(0, 0, 1), new Offer(queuePair, 0, 1, 1, new byte[] {1})),
+            diary);
     return diary;
   }
 

@@ -12,6 +12,7 @@ import dev.verbena.harness.ManualConnection;
 import dev.verbena.harness.ManualDevice;
 import dev.verbena.roce.wire.Opcode;
 import dev.verbena.roce.wire.Packet;
+import dev.verbena.roce.wire.Syndrome;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Test;
 
 /** Whatever packets come, the engine throws nothing, and changes no memory that is shut. */
@@ -35,8 +37,8 @@ public final class FuzzTest {
   @Test
   void packets() throws Exception {
     List<byte[]> samples = new ArrayList<>();
-    for (int opcode = 0; opcode <= Opcode.SEND_ONLY_INVALIDATE; opcode++) {
-      if (Opcode.traits(opcode) != 0) {
+    for (int opcode = 0; opcode < 256; opcode++) {
+      if (Opcode.traits(opcode) != 0 && (Opcode.traits(opcode) & Opcode.UNRELIABLE) == 0) {
         byte[] bytes = new byte[400];
         Packet packet = new Packet(MemorySegment.ofArray(bytes));
         int payload = packet.format(1, opcode, 2, 0, 0).has(Opcode.PAYLOAD) ? 256 : 0;
@@ -44,7 +46,14 @@ public final class FuzzTest {
             || opcode == Opcode.FETCH_AND_ADD) {
           packet.setTransfer(0, KEY, 256);
         }
+        if (opcode == Opcode.SELECTIVE_ACKNOWLEDGE) {
+          packet.setAcknowledgement(Syndrome.SEQUENCE_ERROR, 5);
+          packet.setBitmapWord(0, 0b10000);
+        }
         bytes[0] = (byte) (packet.length() / 4);
+        samples.add(Arrays.copyOf(bytes, 1 + packet.length()));
+        // The same packet, come early.
+        bytes[Packet.BASE_HEADER_BYTES] = 1;
         samples.add(Arrays.copyOf(bytes, 1 + packet.length()));
       }
     }
@@ -64,8 +73,9 @@ public final class FuzzTest {
       RcTransport link =
           new RcTransport(
               connection,
-              new RcParameters(2, 0, 0, 256, 2, 1 << 16, true),
+              new RcParameters(2, 0, 0, 256, 2, 1 << 16, true, input.length % 3 > 0),
               nowhere.to(_ -> {}),
+              new Semaphore(1 << 16),
               null,
               0);
       connection.receive(1, OPEN, 0, 600);

@@ -13,6 +13,7 @@ import dev.verbena.roce.wire.PacketSink;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -29,7 +30,12 @@ final class IdleTransportTest {
     final ManualConnection connection = device.open(ConnectionOptions.defaults().sendDepth(DEPTH));
     final RcTransport link =
         new RcTransport(
-            connection, new RcParameters(2, 9, 9, 256, 2, 1 << 20, true), this, null, 0);
+            connection,
+            new RcParameters(2, 9, 9, 256, 2, 1 << 20, true, true),
+            this,
+            new Semaphore(1 << 20),
+            null,
+            0);
     final List<Packet> sent = new ArrayList<>();
 
     @Override

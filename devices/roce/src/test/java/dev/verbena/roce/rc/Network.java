@@ -16,7 +16,9 @@ import java.util.Queue;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 
-/** A network in virtual time, which loses, copies, delays and damages packets, and goes down. */
+/**
+ * A network in virtual time, which loses, copies, delays, marks and damages packets, and goes down.
+ */
 final class Network {
   /** IPv6, where all 32 bits of the CRC check the packet. */
   private static final UdpAddress ADDRESS =
@@ -31,6 +33,7 @@ final class Network {
   private final double duplication;
   private final double reordering;
   private final double damage;
+  private final double marking;
   private final InvariantCrc crc = new InvariantCrc();
   private final Packet leaving = new Packet(MemorySegment.ofArray(new byte[4200]));
   private final Queue<Flight> flights =
@@ -44,6 +47,7 @@ final class Network {
     duplication = share(0.1);
     reordering = share(0.2);
     damage = share(0.05);
+    marking = share(0.2);
   }
 
   PacketSink to(Consumer<Packet> receiver) {
@@ -72,6 +76,7 @@ final class Network {
       Flight flight = flights.remove();
       Packet packet = new Packet(MemorySegment.ofBuffer(flight.bytes));
       if (packet.parse(0, flight.bytes.limit()) && crc.check(packet, ADDRESS, ADDRESS, 0)) {
+        packet.setMarked(happens(marking));
         flight.receiver.accept(packet);
       }
     }

@@ -1,5 +1,6 @@
 package dev.verbena.roce.rc;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.verbena.core.CompletionQueue;
@@ -10,6 +11,7 @@ import dev.verbena.harness.Seeds;
 import dev.verbena.harness.Workload;
 import dev.verbena.roce.wire.Packet;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import java.util.random.RandomGenerator;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -31,13 +33,14 @@ final class SimulationTest {
       connection = device.open(Workload.options(receives).readsInFlight(reads));
     }
 
-    void start(RcParameters parameters, End peer) {
+    void start(RcParameters parameters, Semaphore reorderBytes, End peer) {
       link =
           new RcTransport(
               connection,
               parameters,
               network.to(
                   packet -> peer.connection.step(() -> peer.link.receive(packet, network.nowNs))),
+              reorderBytes,
               null,
               0);
     }
@@ -71,10 +74,15 @@ final class SimulationTest {
       int mtu = 256 << random.nextInt(5);
       int buffer = 1 << random.nextInt(12, 22);
       boolean ownKind = random.nextBoolean();
+      boolean selective = ownKind && random.nextInt(4) > 0;
+      int budget = random.nextInt(4) == 0 ? random.nextInt(100_000) : 1 << 24;
+      Semaphore memory = new Semaphore(budget);
       int out = firstSequence(random);
       int in = firstSequence(random);
-      one.start(new RcParameters(2, out, in, mtu, reads, buffer, ownKind), other);
-      other.start(new RcParameters(3, in, out, mtu, reads, buffer, ownKind), one);
+      one.start(
+          new RcParameters(2, out, in, mtu, reads, buffer, ownKind, selective), memory, other);
+      other.start(
+          new RcParameters(3, in, out, mtu, reads, buffer, ownKind, selective), memory, one);
       List<Workload> loads =
           List.of(
               new Workload(random, one.connection, other.connection, forth, 25),
@@ -85,6 +93,8 @@ final class SimulationTest {
         network.advance(Math.min(one.turn(random.nextBoolean()), other.turn(random.nextBoolean())));
       }
       loads.forEach(Workload::verifyMemory);
+      List.of(one, other).forEach(end -> end.connection.step(() -> end.link.leave(null)));
+      assertEquals(budget, memory.availablePermits());
     }
   }
 

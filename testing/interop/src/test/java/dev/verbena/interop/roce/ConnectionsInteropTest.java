@@ -51,6 +51,30 @@ class ConnectionsInteropTest {
     }
   }
 
+  /** Linux sends in the class that the request names, so its netem can mark what it sends. */
+  @Test
+  void packetsCarryTheTrafficClassAndAMarkIsAnsweredWithACnp() throws Exception {
+    Lab.guestShell("tc qdisc add dev eth0 root netem loss 20% ecn").finish();
+    try (Capture capture = new Capture("tap1", "udp port 4791")) {
+      List<String> withClass = List.of("env", "JDK_JAVA_OPTIONS=-Dverbena.trafficClass=106");
+      new Rping(command -> Lab.host(Lab.join(withClass, command)), "--device roce", 10)
+          .verbenaPingsLinux(Lab.GUEST);
+      String fields =
+          "-T fields -E separator=, -e ip.src -e ip.dsfield.dscp -e ip.dsfield.ecn"
+              + " -e infiniband.bth.opcode -e infiniband.bth.psn -e infiniband.reserved"
+              + " -e udp.length";
+      String packets = capture.decode(fields.split(" "));
+      Capture.assertShows(
+          packets,
+          // A send with DSCP 26 and ECT(0), a marked packet, and a CNP with BECN set.
+          Lab.HOST + ",26,2,4,",
+          Lab.GUEST + ",26,3,",
+          Lab.HOST + ",26,2,129,0,40,40");
+    } finally {
+      Lab.guestShell("tc qdisc del dev eth0 root").finish();
+    }
+  }
+
   @Test
   void theConformanceSuitePassesWithSoftRoceAtTheFarEnd() throws Exception {
     Suite.assertPassed(
