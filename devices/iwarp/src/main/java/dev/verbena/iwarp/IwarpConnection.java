@@ -72,6 +72,7 @@ final class IwarpConnection extends SoftConnection {
       if (!hasEnded()) {
         socket = TcpSocket.open(device.sockets);
         options().localAddress().ifPresent(socket::bind);
+        socket.setTrafficClass(options().trafficClass());
         socket.onReady(this::setUp);
       }
     } finally {
@@ -91,6 +92,7 @@ final class IwarpConnection extends SoftConnection {
         return;
       }
       socket = asked.socket;
+      socket.setTrafficClass(options.trafficClass());
       socket.onReady(this::setUp);
       MpaFrame reply =
           asked.frame.acceptance(

@@ -4,6 +4,7 @@ import dev.verbena.core.Tls;
 import dev.verbena.core.support.SocketFailures;
 import dev.verbena.iwarp.engine.ByteStream;
 import dev.verbena.iwarp.engine.MpaFrame;
+import dev.verbena.runtime.Log;
 import dev.verbena.soft.LocalAddresses;
 import java.io.EOFException;
 import java.io.IOException;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class TcpSocket implements ByteStream {
   private static final int KEEPALIVE_PROBES = 3;
   private static final int LONGEST_KEEPALIVE_S = 32_767;
+  private static final int DSCP_BITS = 0xfc;
   private static final int TLS_ALERT = 21;
   private static final int TLS_HANDSHAKE = 22;
 
@@ -185,6 +187,17 @@ final class TcpSocket implements ByteStream {
       channel.setOption(ExtendedSocketOptions.TCP_KEEPCOUNT, KEEPALIVE_PROBES);
     } catch (IOException | UnsupportedOperationException e) {
       // The system's own times apply, and a broken socket shows at the next read.
+    }
+  }
+
+  /** Sets the DSCP of what is sent from now on. The ECN bits are TCP's own. */
+  void setTrafficClass(int trafficClass) {
+    try {
+      if ((trafficClass & DSCP_BITS) != 0) {
+        channel.setOption(StandardSocketOptions.IP_TOS, trafficClass & DSCP_BITS);
+      }
+    } catch (IOException e) {
+      Log.warning("The system does not let a TCP socket have the traffic class " + trafficClass, e);
     }
   }
 

@@ -7,6 +7,7 @@ import dev.verbena.interop.lab.Capture;
 import dev.verbena.interop.lab.Lab;
 import dev.verbena.interop.lab.Lab.SoftDevice;
 import dev.verbena.interop.lab.Rping;
+import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -17,7 +18,12 @@ class SoftIwarpInteropTest {
   void rpingWorksInBothRolesAndWiresharkReadsIt(String crc) throws Exception {
     Lab.use(SoftDevice.SIW);
     try (Capture capture = new Capture("br0", "tcp and not port 7000")) {
-      Rping rping = new Rping(Lab::host, "--device iwarp --set crc=" + crc, 10);
+      List<String> withClass = List.of("env", "JDK_JAVA_OPTIONS=-Dverbena.trafficClass=106");
+      Rping rping =
+          new Rping(
+              command -> Lab.host(Lab.join(withClass, command)),
+              "--device iwarp --set crc=" + crc,
+              10);
       rping.verbenaPingsLinux(Lab.GUEST);
       rping.linuxPingsVerbena(Lab.HOST);
       Capture.assertShows(
@@ -31,6 +37,10 @@ class SoftIwarpInteropTest {
       String details = capture.decode("-O", "iwarp_mpa", "-Y", "iwarp_mpa");
       assertEquals(crc.equals("on"), details.contains("Good CRC32"));
       assertFalse(details.contains("Bad CRC32"));
+      String ours = "iwarp_mpa && ip.src == " + Lab.HOST;
+      String classes = capture.decode("-Y", ours, "-T", "fields", "-e", "ip.dsfield.dscp");
+      assertEquals(
+          List.of("26"), classes.lines().filter(line -> line.matches("\\d+")).distinct().toList());
     }
   }
 }
