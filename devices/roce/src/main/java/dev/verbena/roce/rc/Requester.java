@@ -162,8 +162,7 @@ final class Requester {
       sendProbe();
       timer.restart(nowNs);
     } else if (timer.backOff(nowNs)) {
-      // One silence is more often a peer that was descheduled than a full network.
-      if (timer.retries() > 1) {
+      if (timer.suggestsCongestion()) {
         window.halve();
       }
       if (parameters.selective() && !probing) {

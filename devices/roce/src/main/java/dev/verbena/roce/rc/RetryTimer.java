@@ -39,9 +39,12 @@ final class RetryTimer {
     return dueNs;
   }
 
-  /** Returns how often it has run out since it was last restarted. */
-  int retries() {
-    return retries;
+  /**
+   * Returns whether the silence suggests a full network. One wait that runs out is more often a
+   * peer that was descheduled, and before a round trip is known it may just be a long path.
+   */
+  boolean suggestsCongestion() {
+    return retries > 1 && smoothedNs != 0;
   }
 
   /** Notes the first sending of a packet that will be answered. Returns whether it is timed. */

@@ -174,8 +174,9 @@ final class SendWindow {
     size = Math.clamp(packets, LEAST, span);
     boolean paced = shortestNs >= LEAST_PACED_NS && shortestNs != Long.MAX_VALUE;
     turn = Math.clamp(size / (paced ? 8 : 2), LEAST / 2, longestTurn);
-    // A quarter above the measured rate finds more room, if there is any.
-    perTrip = flatRounds < FLAT_ROUNDS ? 2L * size : Math.min(size, product + FIRST) * 5 / 4;
+    // A quarter above the measured rate finds more room, if there is any. The rate is measured in
+    // whole turns, so one more must fit.
+    perTrip = flatRounds < FLAT_ROUNDS ? 2L * size : Math.min(size, product + longestTurn) * 5 / 4;
     intervalNs = paced ? shortestNs / perTrip : 0;
   }
 }

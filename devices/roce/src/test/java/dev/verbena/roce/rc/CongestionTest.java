@@ -41,7 +41,9 @@ final class CongestionTest {
               new Flows(new Shape(RATE, delayMs * MS, loss, 4 * MIB, NO_MARKS), random)) {
             Flows.Flow flow = path.add(kind, MIB, OPTIONS, true);
             path.run(50 * delayMs * MS);
-            assertAtLeast(0.7, path.run((500 + 50 * delayMs) * MS)[0] / RATE, "of the link");
+            // A lost read request holds up all behind it for a round trip.
+            double share = kind == Operation.READ ? 0.4 : 0.7;
+            assertAtLeast(share, path.run((500 + 50 * delayMs) * MS)[0] / RATE, "of the link");
             Bottleneck data = kind == Operation.READ ? path.back : path.forth;
             flow.left = 0;
             path.run(3000 * MS);
