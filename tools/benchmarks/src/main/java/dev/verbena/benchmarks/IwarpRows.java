@@ -37,11 +37,19 @@ final class IwarpRows {
             judged("send latency, 8 B", Unit.MICROSECONDS, plain.latency("send"), 1.05, pingPongs),
             judged("send rate, 8 B, queue kept full", Unit.MESSAGES, plain.rate("send"), 20, rate),
             reported("send rate, 8 B, in batches", Unit.MESSAGES, plain.rate(full), rate),
-            reported("CRC on: 1 MiB read", Unit.GIGABYTES, checked.bandwidth(read), streams),
-            reported("CRC on: 1 MiB write", Unit.GIGABYTES, checked.bandwidth("write"), streams),
-            reported("CRC on: 1 MiB send", Unit.GIGABYTES, checked.bandwidth("send"), streams),
+            judged("CRC on: 1 MiB read", Unit.GIGABYTES, checked.bandwidth(read), 0.8, streams),
+            judged("CRC on: 1 MiB write", Unit.GIGABYTES, checked.bandwidth("write"), 0.8, streams),
+            judged("CRC on: 1 MiB send", Unit.GIGABYTES, checked.bandwidth("send"), 0.8, streams),
             reported("CRC on: 8 B latency", Unit.MICROSECONDS, checked.latency("send"), pingPongs),
             reported("CRC on: 8 B rate", Unit.MESSAGES, checked.rate("send"), rate));
+    rows.addAll(AeronUdpPeer.beside(plain));
+    rows.add(
+        judged(
+            "write, 1 MiB, under TLS",
+            Unit.GIGABYTES,
+            TlsStreams.iwarpWrite(),
+            0.9,
+            TlsStreams.sslSocket()));
     rows.add(reported("zero-copy off: 1 MiB read", Unit.GIGABYTES, copied, streams));
     rows.add(new Row.Allocation("zero-copy off: allocation", List.of(copied)));
     return rows;
