@@ -60,6 +60,7 @@ final class ManySenders {
       List<String> arguments = List.of("send", receiver.awaitLine("ready"));
       while (senders.size() < count) {
         senders.add(Child.java(List.of(), program, arguments));
+        senders.getLast().awaitLine("ready");
       }
       receiver.finish();
       return NativePair.words(receiver.awaitLine("figure")).stream()

@@ -38,6 +38,9 @@ public final class Incast {
       } else {
         receive(device, number, Double.parseDouble(arguments[2]), MemorySegment.ofArray(bytes));
       }
+    } catch (RuntimeException e) {
+      System.err.println(e);
+      System.exit(1);
     }
     System.exit(0);
   }
@@ -69,7 +72,8 @@ public final class Incast {
       Harness.ready(listener.address().getPort());
       for (int i = 0; i < senders; i++) {
         buffers[i] = device.domain().allocate(data.byteSize());
-        connections[i] = listener.accept(options);
+        connections[i] = device.newConnection(options);
+        connections[i].accept(listener.await(PATIENCE).orElseThrow());
       }
     }
     for (int i = 0; i < senders * RECEIVES; i++) {
