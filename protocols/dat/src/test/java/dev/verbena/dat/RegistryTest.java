@@ -7,6 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.verbena.dat.v12.Dat12;
 import dev.verbena.dat.v20.Dat20;
 import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 final class RegistryTest {
   private static final String TEXT =
@@ -45,6 +48,27 @@ final class RegistryTest {
     assertEquals(4, read(TEXT).entries().size());
     assertEquals(read(TEXT).entries(), read(text).entries());
     assertEquals(List.of(), read(text).badLines());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UTF-16", "x-UTF-16LE-BOM", "UTF-16LE", "UTF-32"})
+  void aWideEncodingIsRefusedByTheFilesName(String charset) throws IOException {
+    Path file = Files.writeString(folder.resolve("wide.conf"), TEXT, Charset.forName(charset));
+    String message = assertThrows(DatException.class, () -> Registry.read(file)).getMessage();
+    assertTrue(message.contains(file.toString()) && message.contains("Save it as UTF-8"), message);
+  }
+
+  @Test
+  void aCommentMayHaveBytesThatAreNotUtf8() throws IOException {
+    Path file =
+        Files.writeString(
+            folder.resolve("old.conf"), "# \u00a9 2006\n" + TEXT, StandardCharsets.ISO_8859_1);
+    assertEquals(read(TEXT).entries(), Registry.read(file).entries());
+  }
+
+  @Test
+  void aHashInsideAFieldStartsNoComment() throws IOException {
+    assertEquals("lab#2", read(TEXT.replace("lab u1.2", "lab#2 u1.2")).entries().getFirst().name());
   }
 
   @Test

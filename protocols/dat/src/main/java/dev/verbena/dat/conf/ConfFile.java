@@ -1,6 +1,5 @@
 package dev.verbena.dat.conf;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.verbena.dat.BadLine;
@@ -44,7 +43,11 @@ public record ConfFile(List<ProviderEntry> entries, List<BadLine> badLines) {
       if (bytes.length > MAX_BYTES) {
         throw unreadable(file, "it is larger than 1 MiB");
       }
-      return parse(bytes);
+      String text = new String(bytes, UTF_8);
+      if (text.indexOf(0) >= 0) {
+        throw unreadable(file, "it has zero bytes, as UTF-16 has", "Save it as UTF-8.");
+      }
+      return parse(text);
     } catch (NoSuchFileException _) {
       throw unreadable(file, "there is no such file");
     } catch (java.nio.file.AccessDeniedException _) {
@@ -54,15 +57,12 @@ public record ConfFile(List<ProviderEntry> entries, List<BadLine> badLines) {
     }
   }
 
-  static ConfFile parse(byte[] bytes) {
-    // No UTF-8 text starts with either byte of UTF-16's byte-order mark.
-    boolean wide = bytes.length > 0 && (bytes[0] & 0xfe) == 0xfe;
-    // Files that were joined have a mark in the middle too.
-    String text = new String(bytes, wide ? UTF_16 : UTF_8).replace("\uFEFF", "");
+  static ConfFile parse(String text) {
     List<ProviderEntry> entries = new ArrayList<>();
     List<BadLine> badLines = new ArrayList<>();
     int number = 0;
-    for (String line : text.lines().toList()) {
+    // Files that were joined have a byte-order mark in the middle too.
+    for (String line : text.replace("\uFEFF", "").lines().toList()) {
       number++;
       try {
         ConfLine.parse(line).ifPresent(entries::add);
@@ -74,10 +74,15 @@ public record ConfFile(List<ProviderEntry> entries, List<BadLine> badLines) {
   }
 
   private static DatException unreadable(Path file, String why) {
+    return unreadable(
+        file, why, "Name a readable dat.conf; DAT_OVERRIDE, if it is set, must name one too.");
+  }
+
+  private static DatException unreadable(Path file, String why, String remedy) {
     return new DatException(
         DatException.Type.PROVIDER_NOT_FOUND,
         Subtype.NO_SUBTYPE,
         "The registry " + file + " cannot be read: " + why,
-        "Name a readable dat.conf; DAT_OVERRIDE, if it is set, must name one too.");
+        remedy);
   }
 }

@@ -65,13 +65,14 @@ final class ConfLine {
     return at < line.length() && line.charAt(at) != '#';
   }
 
+  /** As in uDAPL, a # inside a field starts no comment. */
   private String bare() throws ParseException {
     int start = at;
     for (; at < line.length(); at++) {
       char next = line.charAt(at);
       if (next == '\u201c' || next == '\u201d') {
         throw bad("it has a curly quote; use a straight one (\")");
-      } else if (Character.isWhitespace(next) || next == '#' || next == '"') {
+      } else if (Character.isWhitespace(next) || next == '"') {
         break;
       }
     }

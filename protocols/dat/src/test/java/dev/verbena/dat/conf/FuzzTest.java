@@ -1,6 +1,5 @@
 package dev.verbena.dat.conf;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
@@ -18,8 +17,7 @@ public final class FuzzTest {
   }
 
   public static void fuzzerTestOneInput(byte[] input) {
-    ConfFile.parse(input);
-    ConfFile joined = ConfFile.parse((new String(input, ISO_8859_1) + "\n" + GOOD).getBytes(UTF_8));
+    ConfFile joined = ConfFile.parse(new String(input, UTF_8) + "\n" + GOOD);
     assertEquals("d \" e", joined.entries().getLast().iaParams());
   }
 }
