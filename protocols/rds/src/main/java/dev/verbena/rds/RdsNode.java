@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
+import javax.net.ssl.SSLSession;
 
 /**
  * RDS at one IP address. All of its sockets share one connection to each peer, which is made when
@@ -114,6 +115,18 @@ public final class RdsNode implements AutoCloseable {
       if (wire != null) {
         wire.reset();
       }
+    } finally {
+      node.poller().unlock();
+    }
+  }
+
+  /** Returns the TLS session that says who a peer is, while a connection to it has one. */
+  public Optional<SSLSession> tlsSession(InetAddress peer) {
+    node.poller().lock();
+    try {
+      return Optional.ofNullable(closed.get() ? null : node.find(peer))
+          .map(Remote::wire)
+          .flatMap(Wire::tlsSession);
     } finally {
       node.poller().unlock();
     }

@@ -2,13 +2,17 @@ package dev.verbena.rds;
 
 import dev.verbena.core.Device;
 import dev.verbena.core.DeviceOptions;
+import dev.verbena.core.Tls;
 import dev.verbena.rds.node.Node;
 import dev.verbena.rds.tcp.TcpCarrier;
 import dev.verbena.rds.verbs.VerbsCarrier;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +25,8 @@ public final class RdsOptions {
   private boolean tcp;
   private @Nullable String device;
   private DeviceOptions deviceOptions = DeviceOptions.defaults();
+  private @Nullable Tls tls;
+  private Set<InetAddress> allowedPeers = Set.of();
   private int port;
   private int sendBuffer = 4 << 20;
   private int receiveBuffer = 4 << 20;
@@ -45,6 +51,8 @@ public final class RdsOptions {
     copy.tcp = false;
     copy.device = Objects.requireNonNull(name);
     copy.deviceOptions = Objects.requireNonNull(options);
+    // Once TLS has been asked for, no later setter takes it away.
+    copy.tls = options.tls().orElse(tls);
     return copy;
   }
 
@@ -52,6 +60,31 @@ public final class RdsOptions {
   public RdsOptions tcp() {
     RdsOptions copy = copy();
     copy.tcp = true;
+    return copy;
+  }
+
+  /**
+   * Runs every connection over TLS, on a device that has it; on any other, or over TCP, the node
+   * does not open. A node both listens and connects, so each needs a certificate, for its IP
+   * address or for the {@linkplain Tls#serverName(String) name} that all share.
+   */
+  public RdsOptions tls(Tls settings) {
+    RdsOptions copy = copy();
+    copy.tls = Objects.requireNonNull(settings);
+    return copy;
+  }
+
+  /**
+   * Limits the node's peers to these addresses and its own. Any other is refused when it connects,
+   * and a send to it throws. By default all are allowed.
+   */
+  public RdsOptions allowedPeers(Collection<? extends InetAddress> addresses) {
+    if (addresses.isEmpty()) {
+      throw new IllegalArgumentException("allowedPeers needs at least one address");
+    }
+    addresses.forEach(RdsNode::checkNames);
+    RdsOptions copy = copy();
+    copy.allowedPeers = Set.copyOf(addresses);
     return copy;
   }
 
@@ -105,8 +138,18 @@ public final class RdsOptions {
   Node open(InetAddress address) {
     // Linux has IPv6 on its TCP port for both carriers.
     int number = port != 0 ? port : tcp || address instanceof Inet6Address ? TCP_PORT : VERBS_PORT;
+    if (tcp && tls != null) {
+      throw new IllegalArgumentException(
+          "RDS over TCP has no TLS, since Linux's has none; use the iwarp device");
+    }
+    DeviceOptions all = (tls == null ? deviceOptions : deviceOptions.tls(tls)).address(address);
+    Set<InetAddress> allowed = new HashSet<>(allowedPeers);
+    if (!allowed.isEmpty()) {
+      allowed.add(address);
+    }
     return new Node(
         address,
+        allowed,
         sendBuffer,
         maxPeers,
         TimeUnit.NANOSECONDS.convert(timeout),
@@ -115,9 +158,7 @@ public final class RdsOptions {
                 ? new TcpCarrier(node, number)
                 : new VerbsCarrier(
                     node,
-                    Device.open(
-                        device == null ? Device.nameFor(address) : device,
-                        deviceOptions.address(address)),
+                    Device.open(device == null ? Device.nameFor(address, all) : device, all),
                     number));
   }
 
@@ -133,6 +174,8 @@ public final class RdsOptions {
     copy.tcp = tcp;
     copy.device = device;
     copy.deviceOptions = deviceOptions;
+    copy.tls = tls;
+    copy.allowedPeers = allowedPeers;
     copy.port = port;
     copy.sendBuffer = sendBuffer;
     copy.receiveBuffer = receiveBuffer;

@@ -336,6 +336,11 @@ public final class RdsSocket implements AutoCloseable {
       if (peer.getClass() != node.address().getClass()) {
         throw new IllegalArgumentException(
             "A node reaches only addresses of its own IP version, not " + peer.getHostAddress());
+      } else if (!node.allows(peer)) {
+        throw new RdmaException(
+            Reason.PERMISSION_DENIED,
+            peer.getHostAddress() + " is not among this node's allowed peers",
+            "Add it to allowedPeers.");
       }
       remote = node.remote(peer);
     }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,7 @@ public final class Node implements Ports.Host {
   private static final int MOST_HISTORIES = 1 << 16;
 
   private final InetAddress address;
+  private final Set<InetAddress> allowedPeers;
   private final long sendBuffer;
   private final int maxPeers;
   private final long timeoutNs;
@@ -43,11 +45,13 @@ public final class Node implements Ports.Host {
   /** Opens the carrier, which must not call back until the node's thread calls it. */
   public Node(
       InetAddress address,
+      Set<InetAddress> allowedPeers,
       long sendBuffer,
       int maxPeers,
       long timeoutNs,
       Function<Node, Carrier> opener) {
     this.address = address;
+    this.allowedPeers = Set.copyOf(allowedPeers);
     this.sendBuffer = sendBuffer;
     this.maxPeers = maxPeers;
     this.timeoutNs = timeoutNs;
@@ -58,6 +62,15 @@ public final class Node implements Ports.Host {
 
   public InetAddress address() {
     return address;
+  }
+
+  /** Returns the addresses that may be peers; empty if all may. */
+  public Set<InetAddress> allowedPeers() {
+    return allowedPeers;
+  }
+
+  public boolean allows(InetAddress peer) {
+    return allowedPeers.isEmpty() || allowedPeers.contains(peer);
   }
 
   public int maxPeers() {
@@ -110,10 +123,10 @@ public final class Node implements Ports.Host {
     return remote;
   }
 
-  /** As {@link #remote}, for a connection that has come in. */
+  /** As {@link #remote}, for a connection that has come in. One not allowed gives null. */
   public @Nullable Remote caller(InetAddress peer) {
     if (!peer.equals(address)) {
-      return remote(peer);
+      return allows(peer) ? remote(peer) : null;
     }
     if (mirror == null) {
       mirror = add(peer, true);

@@ -1,6 +1,8 @@
 package dev.verbena.rds.node;
 
 import dev.verbena.rds.engine.Link;
+import java.util.Optional;
+import javax.net.ssl.SSLSession;
 
 /** One connection, as its {@link Remote} looks after it. */
 public interface Wire extends Link {
@@ -12,6 +14,11 @@ public interface Wire extends Link {
 
   /** Begins to break the connection, in a way that loses nothing. */
   void reset();
+
+  /** Returns the TLS session, once a connection that has one is established. */
+  default Optional<SSLSession> tlsSession() {
+    return Optional.empty();
+  }
 
   void close();
 }

@@ -8,6 +8,7 @@ import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.ConnectionRequest;
 import dev.verbena.core.Device;
 import dev.verbena.core.Limit;
+import dev.verbena.core.ListenOptions;
 import dev.verbena.core.Listener;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.Status;
@@ -42,7 +43,11 @@ public final class VerbsCarrier implements Carrier {
           device.newCompletionQueue(
               (int) Math.min(wanted, device.limit(Limit.COMPLETION_QUEUE_CAPACITY)));
       source.add(completions, VerbsCarrier::route);
-      listener = device.listen(new InetSocketAddress(node.address(), port));
+      ListenOptions options = ListenOptions.defaults();
+      listener =
+          device.listen(
+              new InetSocketAddress(node.address(), port),
+              node.allowedPeers().isEmpty() ? options : options.peers(node.allowedPeers()));
       listener.onReady(() -> node.poller().wake());
     } catch (RuntimeException e) {
       device.close();

@@ -21,7 +21,9 @@ import dev.verbena.runtime.CreditWindow;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -153,6 +155,11 @@ final class VerbsLink implements Wire {
   public boolean drain() {
     draining = true;
     return finished >= signalled;
+  }
+
+  @Override
+  public Optional<SSLSession> tlsSession() {
+    return connection.tlsSession();
   }
 
   @Override
