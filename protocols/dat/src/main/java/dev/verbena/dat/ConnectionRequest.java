@@ -2,6 +2,7 @@ package dev.verbena.dat;
 
 import java.net.InetSocketAddress;
 import java.util.Optional;
+import javax.net.ssl.SSLSession;
 
 /** A peer that asks to connect (CR). An answer frees it; closing it unanswered refuses the peer. */
 public interface ConnectionRequest extends Handle {
@@ -13,6 +14,9 @@ public interface ConnectionRequest extends Handle {
 
   /** Returns the peer's address and port. */
   InetSocketAddress remoteAddress();
+
+  /** Returns the TLS session, which says who asks, if the adapter uses TLS. */
+  Optional<SSLSession> tlsSession();
 
   /** Returns what the peer sent. It may be padded with zeros. */
   byte[] privateData();

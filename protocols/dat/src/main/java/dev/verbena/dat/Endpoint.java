@@ -5,6 +5,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import javax.net.ssl.SSLSession;
 
 /**
  * One end of a connection (EP).
@@ -52,6 +53,9 @@ public interface Endpoint extends Handle {
 
   /** Returns the peer's address and port, once it has started to connect or accept. */
   Optional<InetSocketAddress> remoteAddress();
+
+  /** Returns the TLS session, which says who the peer is, once it has been connected with TLS. */
+  Optional<SSLSession> tlsSession();
 
   /** Starts to connect from the adapter's active interface. The outcome is a connection event. */
   void connect(InetAddress address, long qualifier, Duration timeout, byte[] privateData);

@@ -1,6 +1,7 @@
 package dev.verbena.dat;
 
 import java.net.InetAddress;
+import java.util.Collection;
 
 /** An open adapter (IA). {@link #free} is DAT's graceful close, and {@link #close} the abrupt. */
 public interface InterfaceAdapter extends Handle {
@@ -47,7 +48,18 @@ public interface InterfaceAdapter extends Handle {
    */
   ServicePoint createPublicServicePoint(long qualifier, EventDispatcher requests);
 
+  /** Listens as well, and refuses a request from any address but these. The program sees none. */
+  ServicePoint createPublicServicePoint(
+      long qualifier, EventDispatcher requests, Collection<? extends InetAddress> allowedClients);
+
   /** Listens for one request, for which it reserves an unconnected endpoint. */
   ServicePoint createReservedServicePoint(
       long qualifier, Endpoint endpoint, EventDispatcher requests);
+
+  /** Listens for one request from one of these addresses. Others do not use the point up. */
+  ServicePoint createReservedServicePoint(
+      long qualifier,
+      Endpoint endpoint,
+      EventDispatcher requests,
+      Collection<? extends InetAddress> allowedClients);
 }

@@ -2,6 +2,7 @@ package dev.verbena.dat;
 
 import dev.verbena.core.Device;
 import dev.verbena.core.DeviceInfo;
+import dev.verbena.core.Tls;
 import dev.verbena.dat.DatException.Subtype;
 import dev.verbena.dat.conf.ConfFile;
 import dev.verbena.dat.provider.AdapterImpl;
@@ -70,7 +71,15 @@ public final class Registry {
 
   /** Returns a copy whose adapters all open on one device, whatever their libraries map to. */
   public Registry onDevice(String device, Map<String, String> settings) {
-    return new Registry(file, entries, badLines, new SystemNetwork(device, Map.copyOf(settings)));
+    return new Registry(file, entries, badLines, network.onDevice(device, settings));
+  }
+
+  /**
+   * Returns a copy whose adapters run every connection over TLS. An entry that leaves the device
+   * open gets one that has TLS. One that names a card or a device without it does not open.
+   */
+  public Registry withTls(Tls tls) {
+    return new Registry(file, entries, badLines, network.withTls(tls));
   }
 
   /** Returns the file that was read. */

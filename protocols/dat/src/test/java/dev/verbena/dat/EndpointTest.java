@@ -43,16 +43,20 @@ final class EndpointTest {
 
   @Test
   void sendsWritesAndReadsMoveTheirBytes() throws Exception {
-    server.endpoint.postReceive(
-        List.of(new LocalTriplet(server.memory, 0, 2), new LocalTriplet(server.memory, 2, 6)), 1);
+    assertTrue(
+        server.endpoint.postReceive(
+            List.of(new LocalTriplet(server.memory, 0, 2), new LocalTriplet(server.memory, 2, 6)),
+            1));
     connect();
     client.memory.memory().setString(0, "hello");
-    client.endpoint.postSend(client.memory, 0, 6, 2, CompletionFlags.SUPPRESS);
+    assertTrue(client.endpoint.postSend(client.memory, 0, 6, 2, CompletionFlags.SUPPRESS));
     assertEquals(6, server.done(1).length());
-    client.endpoint.postRdmaWrite(
-        client.memory, 0, 6, 3, server.memory.remote().slice(8, 6), DEFAULT);
-    client.endpoint.postRdmaRead(
-        client.memory, 16, 16, 4, server.memory.remote(), CompletionFlags.BARRIER_FENCE);
+    assertTrue(
+        client.endpoint.postRdmaWrite(
+            client.memory, 0, 6, 3, server.memory.remote().slice(8, 6), DEFAULT));
+    assertTrue(
+        client.endpoint.postRdmaRead(
+            client.memory, 16, 16, 4, server.memory.remote(), CompletionFlags.BARRIER_FENCE));
     assertEquals(DtoType.RDMA_WRITE, client.done(3).type());
     assertEquals(16, client.done(4).length());
     assertEquals(
@@ -65,8 +69,10 @@ final class EndpointTest {
     try (Side other = new Side(Dat20.open(DEVICES, client.adapter.attributes().name()))) {
       client.connectTo(other, Side.LOOPBACK);
       RemoteTriplet word = other.memory.remote();
-      Extensions.postFetchAndAdd(client.endpoint, 5, client.memory, 0, 1, word, DEFAULT);
-      Extensions.postCompareAndSwap(client.endpoint, 5, 9, client.memory, 8, 2, word, DEFAULT);
+      assertTrue(
+          Extensions.postFetchAndAdd(client.endpoint, 5, client.memory, 0, 1, word, DEFAULT));
+      assertTrue(
+          Extensions.postCompareAndSwap(client.endpoint, 5, 9, client.memory, 8, 2, word, DEFAULT));
       client.done(1);
       assertEquals(EventNumber.EXTENSION_COMPLETION, client.done(2).number());
       assertEquals(
@@ -91,12 +97,12 @@ final class EndpointTest {
         DEFAULT);
     assertEquals(EventNumber.RMR_BIND_COMPLETION, server.done(1).number());
     RemoteTriplet lent = window.remote().orElseThrow();
-    client.endpoint.postRdmaWrite(client.memory, 0, 8, 2, lent, DEFAULT);
+    assertTrue(client.endpoint.postRdmaWrite(client.memory, 0, 8, 2, lent, DEFAULT));
     client.done(2);
     assertType(DatException.Type.INVALID_STATE, server.memory::free);
     window.bind(new LocalTriplet(server.memory, 0, 0), Set.of(), server.endpoint, 3, DEFAULT);
     server.done(3);
-    client.endpoint.postRdmaWrite(client.memory, 0, 8, 4, lent, DEFAULT);
+    assertTrue(client.endpoint.postRdmaWrite(client.memory, 0, 8, 4, lent, DEFAULT));
     client.done(4, DtoStatus.REMOTE_ACCESS);
     client.news(EventNumber.CONNECTION_BROKEN);
   }
@@ -104,11 +110,11 @@ final class EndpointTest {
   @Test
   void aGracefulDisconnectFinishesItsRequestsAndAResetStartsAfresh() throws Exception {
     connect();
-    client.endpoint.postSend(client.memory, 0, 1, 1, CompletionFlags.SUPPRESS);
+    assertTrue(client.endpoint.postSend(client.memory, 0, 1, 1, CompletionFlags.SUPPRESS));
     client.endpoint.disconnect(CloseFlag.GRACEFUL);
     assertEquals(Endpoint.State.DISCONNECT_PENDING, client.endpoint.state());
-    server.endpoint.postReceive(server.memory, 0, 8, 2);
-    server.endpoint.postReceive(server.memory, 0, 8, 3);
+    assertTrue(server.endpoint.postReceive(server.memory, 0, 8, 2));
+    assertTrue(server.endpoint.postReceive(server.memory, 0, 8, 3));
     server.done(2);
     server.done(3, DtoStatus.FLUSHED);
     for (Side side : List.of(client, server)) {
@@ -155,14 +161,14 @@ final class EndpointTest {
   void aWaitHasAThresholdAndATimeoutAndANotificationObjectNamesTheDispatcher() throws Exception {
     NotificationObject bell = server.adapter.createNotificationObject();
     server.transfers.setNotificationObject(bell);
-    server.endpoint.postReceive(server.memory, 0, 8, 1);
+    assertTrue(server.endpoint.postReceive(server.memory, 0, 8, 1));
     connect();
     assertEquals(Optional.empty(), bell.await(Duration.ofMillis(5)));
-    client.endpoint.postSend(client.memory, 0, 1, 2, DEFAULT);
+    assertTrue(client.endpoint.postSend(client.memory, 0, 1, 2, DEFAULT));
     assertEquals(Optional.of(server.transfers), bell.await(PATIENCE));
     assertFalse(server.transfers.await(Duration.ofMillis(5), 2, event));
     Future<Boolean> waiting = aside(() -> server.transfers.await(PATIENCE, 2, event));
-    server.transfers.postSoftwareEvent("hint");
+    assertTrue(server.transfers.postSoftwareEvent("hint"));
     assertTrue(result(waiting));
     assertEquals(1, server.transfers.pending());
   }
@@ -170,7 +176,7 @@ final class EndpointTest {
   @Test
   void aSharedQueueServesItsEndpointAndWarnsWhenLow() throws Exception {
     SharedReceiveQueue shared = server.zone.createSharedReceiveQueue(4, 1);
-    shared.postReceive(server.memory, 0, 8, 1);
+    assertTrue(shared.postReceive(server.memory, 0, 8, 1));
     shared.setLowWatermark(1);
     server.endpoint =
         server.adapter.createEndpoint(
@@ -181,7 +187,7 @@ final class EndpointTest {
             shared,
             EndpointAttributes.defaults());
     connect();
-    client.endpoint.postSend(client.memory, 0, 1, 2, DEFAULT);
+    assertTrue(client.endpoint.postSend(client.memory, 0, 1, 2, DEFAULT));
     assertSame(server.endpoint, server.done(1).endpoint());
     assertTrue(server.adapter.asyncEvents().await(PATIENCE, event));
     assertEquals(EventNumber.SRQ_LOW_WATERMARK, event.number());
@@ -202,17 +208,19 @@ final class EndpointTest {
     assertType(
         DatException.Type.PROTECTION_VIOLATION,
         () ->
-            client.endpoint.postSend(
-                client.adapter.createProtectionZone().allocate(8, Privilege.all()),
-                0,
-                8,
-                1,
-                DEFAULT));
+            assertTrue(
+                client.endpoint.postSend(
+                    client.adapter.createProtectionZone().allocate(8, Privilege.all()),
+                    0,
+                    8,
+                    1,
+                    DEFAULT)));
     assertType(
         DatException.Type.LENGTH_ERROR,
         () ->
-            client.endpoint.postRdmaWrite(
-                client.memory, 0, 9, 1, server.memory.remote().slice(0, 8), DEFAULT));
+            assertTrue(
+                client.endpoint.postRdmaWrite(
+                    client.memory, 0, 9, 1, server.memory.remote().slice(0, 8), DEFAULT)));
   }
 
   @Test
@@ -223,7 +231,7 @@ final class EndpointTest {
         5000,
         () -> {
           for (int i = 0; i < 5000; i++) {
-            client.endpoint.postRdmaWrite(client.memory, 0, 8, i, target, DEFAULT);
+            assertTrue(client.endpoint.postRdmaWrite(client.memory, 0, 8, i, target, DEFAULT));
             while (!client.transfers.dequeue(event)) {
               server.transfers.dequeue(event);
             }

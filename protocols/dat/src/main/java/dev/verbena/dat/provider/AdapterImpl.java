@@ -3,6 +3,7 @@ package dev.verbena.dat.provider;
 import dev.verbena.core.Device;
 import dev.verbena.core.Event;
 import dev.verbena.core.EventQueue;
+import dev.verbena.core.ListenOptions;
 import dev.verbena.dat.AdapterAttributes;
 import dev.verbena.dat.ApiVersion;
 import dev.verbena.dat.DatException;
@@ -24,7 +25,9 @@ import dev.verbena.runtime.Timer;
 import dev.verbena.runtime.Workers;
 import java.net.InetAddress;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -145,16 +148,28 @@ public final class AdapterImpl extends Node implements InterfaceAdapter {
 
   @Override
   public ServicePoint createPublicServicePoint(long qualifier, EventDispatcher requests) {
-    return make(() -> ServicePointImpl.create(this, qualifier, null, requests));
+    return listen(qualifier, null, requests, ListenOptions.defaults());
+  }
+
+  @Override
+  public ServicePoint createPublicServicePoint(
+      long qualifier, EventDispatcher requests, Collection<? extends InetAddress> allowedClients) {
+    return listen(qualifier, null, requests, admitting(allowedClients));
   }
 
   @Override
   public ServicePoint createReservedServicePoint(
       long qualifier, Endpoint endpoint, EventDispatcher requests) {
-    return make(
-        () ->
-            ServicePointImpl.create(
-                this, qualifier, sibling(EndpointImpl.class, endpoint), requests));
+    return listen(qualifier, Objects.requireNonNull(endpoint), requests, ListenOptions.defaults());
+  }
+
+  @Override
+  public ServicePoint createReservedServicePoint(
+      long qualifier,
+      Endpoint endpoint,
+      EventDispatcher requests,
+      Collection<? extends InetAddress> allowedClients) {
+    return listen(qualifier, Objects.requireNonNull(endpoint), requests, admitting(allowedClients));
   }
 
   @Override
@@ -182,6 +197,32 @@ public final class AdapterImpl extends Node implements InterfaceAdapter {
   /** Queues an asynchronous event. A program that reads none keeps the oldest. */
   void announce(EventNumber number, Handle handle, @Nullable DatException failure) {
     async.offer(Notice.about(number, handle, failure));
+  }
+
+  private ServicePoint listen(
+      long qualifier,
+      @Nullable Endpoint reserved,
+      EventDispatcher requests,
+      ListenOptions options) {
+    return make(
+        () ->
+            ServicePointImpl.create(
+                this,
+                qualifier,
+                reserved == null ? null : sibling(EndpointImpl.class, reserved),
+                requests,
+                options));
+  }
+
+  private static ListenOptions admitting(Collection<? extends InetAddress> clients) {
+    if (clients.isEmpty()) {
+      throw new DatException(
+          DatException.Type.INVALID_PARAMETER,
+          Subtype.NO_SUBTYPE,
+          "The list of allowed clients is empty",
+          "Name at least one address, or give no list to admit all.");
+    }
+    return ListenOptions.defaults().peers(clients);
   }
 
   private void watch() {

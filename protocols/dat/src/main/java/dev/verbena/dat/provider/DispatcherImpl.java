@@ -119,7 +119,13 @@ final class DispatcherImpl extends Node implements EventDispatcher {
   @Override
   public boolean postSoftwareEvent(Object payload) {
     checkOpen();
-    checkStream(EventStream.SOFTWARE, Subtype.INVALID_HANDLE1);
+    if (!streams.contains(EventStream.SOFTWARE)) {
+      throw new DatException(
+          DatException.Type.INVALID_PARAMETER,
+          Subtype.NO_SUBTYPE,
+          "The dispatcher does not take SOFTWARE events",
+          "Make it with that stream.");
+    }
     return offer(Notice.software(payload));
   }
 
@@ -132,6 +138,9 @@ final class DispatcherImpl extends Node implements EventDispatcher {
   public void resize(int length) {
     checkOpen();
     Errors.checkRange(length, 1, MAX_LENGTH, "The dispatcher's length", Subtype.INVALID_ARG1);
+    if (length == this.length) {
+      return;
+    }
     enter();
     try {
       if (sleeping || events.fetchAhead(length + 1) > length) {

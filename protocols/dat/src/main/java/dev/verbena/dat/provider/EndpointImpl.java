@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /** An endpoint's state machine. Its {@link Link} does the posting. */
@@ -95,6 +96,11 @@ public final class EndpointImpl extends Node implements Endpoint {
   @Override
   public Optional<InetSocketAddress> remoteAddress() {
     return Optional.ofNullable(link).map(known -> known.connection.remoteAddress());
+  }
+
+  @Override
+  public Optional<SSLSession> tlsSession() {
+    return Optional.ofNullable(link).flatMap(known -> known.connection.tlsSession());
   }
 
   @Override
@@ -215,6 +221,16 @@ public final class EndpointImpl extends Node implements Endpoint {
   }
 
   @Override
+  public void free() {
+    synchronized (lock) {
+      if (state == State.PASSIVE_CONNECTION_PENDING) {
+        throw Errors.wrongState(state, "be freed", "Accept or reject its request first.");
+      }
+      super.free();
+    }
+  }
+
+  @Override
   void release() {
     dropLink();
     early.flush(this);
@@ -323,8 +339,11 @@ public final class EndpointImpl extends Node implements Endpoint {
     synchronized (lock) {
       checkOpen();
       if (wiring.shared() != null) {
-        throw Errors.unsupported(
-            "The endpoint has a shared receive queue", "Post its receives there.");
+        throw new DatException(
+            DatException.Type.INVALID_STATE,
+            Subtype.INVALID_STATE_SRQ_IN_USE,
+            "The endpoint has a shared receive queue",
+            "Post its receives there.");
       }
       Link current = link;
       return current != null

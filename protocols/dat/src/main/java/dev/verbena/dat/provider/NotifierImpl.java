@@ -1,7 +1,5 @@
 package dev.verbena.dat.provider;
 
-import dev.verbena.dat.DatException;
-import dev.verbena.dat.DatException.Subtype;
 import dev.verbena.dat.EventDispatcher;
 import dev.verbena.dat.NotificationObject;
 import dev.verbena.runtime.Signal;
@@ -9,13 +7,12 @@ import dev.verbena.runtime.SpinPolicy;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 
-/** A notification object. Its waiter polls and arms the dispatchers itself. */
+/** A notification object. One waiter polls and arms the dispatchers, and others wait behind it. */
 final class NotifierImpl extends Node implements NotificationObject {
-  private final AtomicReference<@Nullable Thread> waiter = new AtomicReference<>();
+  private final ReentrantLock waiter = new ReentrantLock();
   private final SpinPolicy spin = new SpinPolicy();
   private final Signal changed = new Signal();
   private volatile DispatcherImpl[] dispatchers = {};
@@ -33,16 +30,12 @@ final class NotifierImpl extends Node implements NotificationObject {
 
   @Override
   public Optional<EventDispatcher> await(Duration timeout) throws InterruptedException {
-    if (!waiter.compareAndSet(null, Thread.currentThread())) {
-      throw new DatException(
-          DatException.Type.INVALID_STATE,
-          Subtype.INVALID_STATE_CNO_IN_USE,
-          "Another thread waits on the notification object",
-          "Let one thread wait at a time.");
+    long start = System.nanoTime();
+    long timeoutNs = TimeUnit.NANOSECONDS.convert(timeout);
+    if (!waiter.tryLock(timeoutNs, TimeUnit.NANOSECONDS)) {
+      return Optional.empty();
     }
     try {
-      long start = System.nanoTime();
-      long timeoutNs = TimeUnit.NANOSECONDS.convert(timeout);
       spin.begin(timeoutNs);
       for (boolean spinning = true; ; spinning = spinning && spin.again()) {
         long leftNs = timeoutNs - (System.nanoTime() - start);
@@ -60,7 +53,7 @@ final class NotifierImpl extends Node implements NotificationObject {
         }
       }
     } finally {
-      waiter.set(null);
+      waiter.unlock();
     }
   }
 

@@ -11,7 +11,6 @@ import dev.verbena.dat.ProviderEntry;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 
 /** An adapter's interfaces and their devices, and which interface is the active one. */
@@ -112,12 +111,9 @@ final class Rails {
   }
 
   private void add(Network.Route route) {
-    DeviceOptions options = DeviceOptions.defaults();
+    DeviceOptions options = route.options();
     if (!route.address().isAnyLocalAddress()) {
       options = options.address(route.address());
-    }
-    for (Map.Entry<String, String> setting : route.settings().entrySet()) {
-      options = options.setting(setting.getKey(), setting.getValue());
     }
     // Which card has the address shows only once it is open.
     Device opened = Device.open(route.device(), options);

@@ -9,6 +9,7 @@ import dev.verbena.dat.Endpoint;
 import dev.verbena.dat.ServicePoint;
 import java.net.InetSocketAddress;
 import java.util.Optional;
+import javax.net.ssl.SSLSession;
 
 /** A connection request, from its arrival to its answer. */
 final class RequestImpl extends Node implements ConnectionRequest {
@@ -36,6 +37,11 @@ final class RequestImpl extends Node implements ConnectionRequest {
   @Override
   public InetSocketAddress remoteAddress() {
     return request.remoteAddress();
+  }
+
+  @Override
+  public Optional<SSLSession> tlsSession() {
+    return request.tlsSession();
   }
 
   @Override

@@ -22,6 +22,7 @@ final class ServicePointImpl extends Node implements ServicePoint {
   final AdapterImpl adapter;
   final @Nullable EndpointImpl reserved;
   private final DispatcherImpl events;
+  private final ListenOptions options;
   private final Map<Rail, Listener> listeners = new HashMap<>();
   private volatile long qualifier;
 
@@ -29,12 +30,17 @@ final class ServicePointImpl extends Node implements ServicePoint {
   private boolean spent;
 
   private ServicePointImpl(
-      AdapterImpl adapter, long qualifier, @Nullable EndpointImpl reserved, DispatcherImpl events) {
+      AdapterImpl adapter,
+      long qualifier,
+      @Nullable EndpointImpl reserved,
+      DispatcherImpl events,
+      ListenOptions options) {
     super(reserved == null ? Kind.PUBLIC_POINT : Kind.RESERVED_POINT, adapter.lock);
     this.adapter = adapter;
     this.qualifier = qualifier;
     this.reserved = reserved;
     this.events = events;
+    this.options = options;
   }
 
   /** Needs the lock. */
@@ -42,10 +48,11 @@ final class ServicePointImpl extends Node implements ServicePoint {
       AdapterImpl adapter,
       long qualifier,
       @Nullable EndpointImpl reserved,
-      EventDispatcher requests) {
+      EventDispatcher requests,
+      ListenOptions options) {
     DispatcherImpl events = adapter.sibling(DispatcherImpl.class, requests);
     events.checkStream(EventStream.CONNECTION_REQUEST, Subtype.INVALID_HANDLE_EVD_CR);
-    ServicePointImpl point = new ServicePointImpl(adapter, qualifier, reserved, events);
+    ServicePointImpl point = new ServicePointImpl(adapter, qualifier, reserved, events, options);
     if (reserved != null) {
       reserved.require(Endpoint.State.UNCONNECTED, "be reserved");
       reserved.move(Endpoint.State.UNCONNECTED, Endpoint.State.RESERVED);
@@ -91,8 +98,7 @@ final class ServicePointImpl extends Node implements ServicePoint {
     Listener listener =
         rail.device.listen(
             new InetSocketAddress(rail.address, Wire.port(qualifier)),
-            ListenOptions.defaults()
-                .backlog(Math.max(ListenOptions.defaults().backlog(), events.length())));
+            options.backlog(Math.max(options.backlog(), events.length())));
     listeners.put(rail, listener);
     if (qualifier == ANY_QUALIFIER) {
       qualifier = listener.address().getPort();

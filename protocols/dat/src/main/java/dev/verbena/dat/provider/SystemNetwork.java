@@ -1,7 +1,9 @@
 package dev.verbena.dat.provider;
 
 import dev.verbena.core.Device;
+import dev.verbena.core.DeviceOptions;
 import dev.verbena.core.RdmaException;
+import dev.verbena.core.Tls;
 import dev.verbena.dat.DatException;
 import dev.verbena.dat.DatException.Subtype;
 import dev.verbena.dat.ProviderEntry;
@@ -33,15 +35,27 @@ public final class SystemNetwork implements Network {
 
   private final @Nullable String device;
   private final Map<String, String> settings;
+  private final DeviceOptions options;
 
-  /** With a device, every entry opens on it. */
-  public SystemNetwork(@Nullable String device, Map<String, String> settings) {
+  private SystemNetwork(
+      @Nullable String device, Map<String, String> settings, DeviceOptions options) {
     this.device = device;
     this.settings = settings;
+    this.options = options;
   }
 
   public static SystemNetwork usual() {
-    return new SystemNetwork(System.getProperty("verbena.dat.device"), Map.of());
+    return new SystemNetwork(
+        System.getProperty("verbena.dat.device"), Map.of(), DeviceOptions.defaults());
+  }
+
+  /** Returns a copy with which every entry opens on one device. */
+  public SystemNetwork onDevice(String name, Map<String, String> own) {
+    return new SystemNetwork(name, Map.copyOf(own), options);
+  }
+
+  public SystemNetwork withTls(Tls tls) {
+    return new SystemNetwork(device, settings, options.tls(tls));
   }
 
   @Override
@@ -68,7 +82,11 @@ public final class SystemNetwork implements Network {
     }
     Map<String, String> all = own ? settings(entry.platformParams()) : new HashMap<>();
     all.putAll(settings);
-    return new Route(name, address, chosen != null ? chosen : deviceFor(address), all);
+    DeviceOptions opening = options;
+    for (Map.Entry<String, String> setting : all.entrySet()) {
+      opening = opening.setting(setting.getKey(), setting.getValue());
+    }
+    return new Route(name, address, chosen != null ? chosen : deviceFor(address), opening);
   }
 
   @Override
@@ -123,9 +141,9 @@ public final class SystemNetwork implements Network {
     }
   }
 
-  private static String deviceFor(InetAddress address) {
+  private String deviceFor(InetAddress address) {
     try {
-      return Device.nameFor(address);
+      return Device.nameFor(address, options);
     } catch (RdmaException e) {
       throw Errors.translate(e);
     }

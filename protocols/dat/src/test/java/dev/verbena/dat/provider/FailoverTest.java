@@ -3,6 +3,7 @@ package dev.verbena.dat.provider;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.verbena.core.DeviceOptions;
 import dev.verbena.dat.ApiVersion;
 import dev.verbena.dat.EventNumber;
 import dev.verbena.dat.ProviderEntry;
@@ -10,7 +11,6 @@ import dev.verbena.dat.Registry;
 import dev.verbena.dat.Side;
 import dev.verbena.dat.v20.Dat20;
 import java.net.InetAddress;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.Test;
@@ -45,7 +45,7 @@ final class FailoverTest implements Network {
 
   @Override
   public Route resolve(ProviderEntry entry, String part) {
-    return new Route(part, InetAddress.ofLiteral(part), "iwarp", Map.of());
+    return new Route(part, InetAddress.ofLiteral(part), "iwarp", DeviceOptions.defaults());
   }
 
   @Override

@@ -112,7 +112,7 @@ final class FailoverChecks {
   }
 
   private void ping(Endpoint endpoint, EventDispatcher events) throws InterruptedException {
-    endpoint.postSend(List.of(), 1, CompletionFlags.DEFAULT);
+    assertTrue(endpoint.postSend(List.of(), 1, CompletionFlags.DEFAULT));
     expect(events, EventNumber.DTO_COMPLETION);
     event.check();
   }

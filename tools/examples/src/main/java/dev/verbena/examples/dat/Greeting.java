@@ -32,7 +32,9 @@ final class Greeting {
       Endpoint endpoint =
           server.createEndpoint(zone, events, events, events, EndpointAttributes.defaults());
       LocalMemoryRegion inbox = zone.allocate(64, Privilege.LOCAL_WRITE);
-      endpoint.postReceive(inbox, 0, 64, 1);
+      if (!endpoint.postReceive(inbox, 0, 64, 1)) {
+        throw new IllegalStateException("The receive queue is full");
+      }
       ServicePoint point = server.createPublicServicePoint(ServicePoint.ANY_QUALIFIER, events);
 
       ProtectionZone own = client.createProtectionZone();
@@ -45,7 +47,9 @@ final class Greeting {
 
       LocalMemoryRegion message = own.allocate(64, Privilege.LOCAL_READ);
       message.memory().setString(0, "Hello from 1.2");
-      caller.postSend(message, 0, 64, 2, CompletionFlags.DEFAULT);
+      while (!caller.postSend(message, 0, 64, 2, CompletionFlags.DEFAULT)) {
+        next(news); // The queue is full. Taking a completion makes room.
+      }
       next(events);
       IO.println(inbox.memory().getString(0));
     }
