@@ -4,6 +4,7 @@ import dev.verbena.cli.support.Addresses;
 import dev.verbena.cli.support.DeviceChoice;
 import dev.verbena.cli.support.UsageException;
 import dev.verbena.core.RdmaException;
+import dev.verbena.core.Tls;
 import dev.verbena.rds.Envelope;
 import dev.verbena.rds.RdsNode;
 import dev.verbena.rds.RdsOptions;
@@ -20,6 +21,8 @@ import picocli.CommandLine.Option;
 final class NodeChoice {
 
   static final Duration PATIENCE = Duration.ofSeconds(30);
+  static final String NO_TYPE_OF_SERVICE =
+      "-Q must be 0, because a node has one connection to each peer";
 
   @Option(
       names = "--transport",
@@ -39,25 +42,42 @@ final class NodeChoice {
     return Addresses.resolve(host, 0).getAddress();
   }
 
-  RdsNode open(InetAddress address) {
+  /** Refuses flags that no node could open with. */
+  void check() {
     UsageException.require(
         transport.equals("tcp") || transport.equals("rdma"),
         "--transport is tcp or rdma, not " + transport);
+    UsageException.require(
+        port == null || Addresses.port(port) > 0, "--carrier-port must be at least 1");
+    boolean namesDevice = device.name().isPresent();
+    if (transport.equals("tcp")) {
+      UsageException.require(
+          !namesDevice && device.settings().isEmpty(), "--transport tcp uses no device");
+      device.refuseTls("--transport tcp is Linux's plain RDS over TCP");
+    }
+    Tls tls = tls();
+    UsageException.require(
+        tls == null || tls.canListen(), "Every RDS node listens, so TLS needs --tls-cert");
+  }
+
+  @Nullable Tls tls() {
+    return device.options().tls().orElse(null);
+  }
+
+  RdsNode open(InetAddress address) {
+    check();
     UsageException.require(
         !address.isAnyLocalAddress() && !address.isMulticastAddress(),
         "A node needs one address of this host");
     RdsOptions options = RdsOptions.defaults();
     if (port != null) {
-      UsageException.require(Addresses.port(port) > 0, "--carrier-port must be at least 1");
       options = options.carrierPort(port);
     }
-    if (transport.equals("tcp")) {
-      UsageException.require(
-          device.name().isEmpty() && device.settings().isEmpty(), "--transport tcp uses no device");
-      device.refuseTls("--transport tcp is Linux's plain RDS over TCP");
-      return RdsNode.open(address, options.tcp());
-    }
-    return RdsNode.open(address, options.device(device.nameFor(address), device.options()));
+    return RdsNode.open(
+        address,
+        transport.equals("tcp")
+            ? options.tcp()
+            : options.device(device.nameFor(address), device.options()));
   }
 
   /**

@@ -1,6 +1,7 @@
 package dev.verbena.cli.rds;
 
 import dev.verbena.cli.support.Addresses;
+import dev.verbena.cli.support.Sizes;
 import dev.verbena.cli.support.UsageException;
 import dev.verbena.rds.Envelope;
 import dev.verbena.rds.RdsNode;
@@ -8,7 +9,9 @@ import dev.verbena.rds.RdsSocket;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,14 +27,28 @@ public final class PingCommand implements Callable<Integer> {
   @Option(
       names = "-c",
       paramLabel = "COUNT",
-      description = "How many pings. The default is until Ctrl-C.")
-  long count = Long.MAX_VALUE;
+      converter = Sizes.class,
+      description = "How many pings. The default, 0, is until Ctrl-C.")
+  long count;
 
   @Option(names = "-I", paramLabel = "ADDR", description = "The local address.")
   @Nullable String local;
 
-  @Option(names = "-i", paramLabel = "S", description = "Seconds between pings. The default is 1.")
-  double interval = 1;
+  @Option(
+      names = "-i",
+      paramLabel = "TIME",
+      converter = Interval.class,
+      description = "Between pings: seconds, or as 10msec or 50usec. The default is 1.")
+  Duration interval = Duration.ofSeconds(1);
+
+  @Option(
+      names = "-n",
+      paramLabel = "COUNT",
+      description = "Sockets that take turns. The default is 8.")
+  int sockets = 8;
+
+  @Option(names = "-Q", paramLabel = "0", description = "The type of service. There is only 0.")
+  int typeOfService;
 
   @Option(
       names = "--timeout",
@@ -43,16 +60,16 @@ public final class PingCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    UsageException.require(count >= 1, "-c must be at least 1");
-    UsageException.require(
-        interval >= 0 && timeout > 0, "-i must be at least 0, and --timeout above 0");
+    UsageException.require(timeout > 0, "--timeout must be above 0");
+    UsageException.require(sockets >= 1 && sockets <= 32, "-n must be 1 to 32");
+    UsageException.require(typeOfService == 0, NodeChoice.NO_TYPE_OF_SERVICE);
     InetSocketAddress peer = Addresses.resolve(host, 0);
     long answers = 0;
     try (RdsNode node = nodes.openFor(peer.getAddress(), local)) {
-      RdsSocket socket = node.bind(0);
-      while (answers < count) {
-        Thread.sleep(answers == 0 ? Duration.ZERO : Duration.ofNanos((long) (interval * 1e9)));
-        long nanos = ping(socket, peer);
+      List<RdsSocket> all = Stream.generate(() -> node.bind(0)).limit(sockets).toList();
+      while (count == 0 || answers < count) {
+        Thread.sleep(answers == 0 ? Duration.ZERO : interval);
+        long nanos = ping(all.get((int) (answers % sockets)), peer);
         System.out.printf("%4d: %d usec%n", ++answers, nanos / 1000);
       }
     } catch (InterruptedException _) {

@@ -1,24 +1,20 @@
 package dev.verbena.cli.rds;
 
+import dev.verbena.cli.rds.Stress.Flag;
 import dev.verbena.cli.support.Addresses;
-import dev.verbena.cli.support.Background;
 import dev.verbena.cli.support.Sizes;
 import dev.verbena.cli.support.UsageException;
-import dev.verbena.rds.Envelope;
 import dev.verbena.rds.RdsNode;
-import dev.verbena.rds.RdsSocket;
+import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.ByteBuffer;
+import java.nio.channels.ClosedByInterruptException;
 import java.time.Duration;
-import java.util.List;
-import java.util.Locale;
+import java.util.EnumSet;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.function.BooleanSupplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -28,149 +24,205 @@ import picocli.CommandLine.Option;
 @Command(
     name = "rds-stress",
     sortOptions = false,
-    description = "Load two RDS nodes. The end with -s is active, and chooses the sizes.")
+    description =
+        "Load two RDS nodes. The end with -s is active, and chooses the sizes. It talks to rds-tools' rds-stress.")
 public final class StressCommand implements Callable<Integer> {
-  private static final Duration REPORT_EVERY = Duration.ofSeconds(1);
-
   @Option(
-      names = "-r",
+      names = {"-r", "--recv-addr"},
       paramLabel = "ADDR",
-      description = "The local address. The passive end's default is 127.0.0.1.")
+      description =
+          "The local address. The passive end's default is whichever the active one calls.")
   @Nullable String local;
 
-  @Option(names = "-s", paramLabel = "HOST", description = "Be the active end, towards this node.")
+  @Option(
+      names = {"-s", "--send-addr"},
+      paramLabel = "HOST",
+      description = "Be the active end, towards this node.")
   @Nullable String host;
 
   @Option(
-      names = "-p",
+      names = {"-p", "--port"},
       paramLabel = "PORT",
-      description = "The first RDS port. The default is 4000.")
+      description =
+          "The passive end's TCP port. The tasks have the next RDS ports. The default is 4000.")
   int port = 4000;
 
   @Option(
-      names = "-t",
+      names = {"-t", "--tasks"},
       paramLabel = "TASKS",
-      description = "Sockets at each end. The default is 1.")
+      description = "Sockets at each end. Each loads all of the peer's. The default is 1.")
   int tasks = 1;
 
   @Option(
-      names = "-d",
+      names = {"-d", "--depth"},
       paramLabel = "DEPTH",
-      description = "Requests in flight for each task. The default is 1.")
+      description = "Requests in flight from each task to each. The default is 1.")
   int depth = 1;
 
   @Option(
-      names = "-q",
+      names = {"-q", "--req-bytes"},
       paramLabel = "SIZE",
       converter = Sizes.class,
       description = "Bytes in a request. The default is 1024.")
   long request = 1024;
 
   @Option(
-      names = "-a",
+      names = {"-a", "--ack-bytes"},
       paramLabel = "SIZE",
       converter = Sizes.class,
-      description = "Bytes in an acknowledgement. The default is 256.")
-  long answer = 256;
+      description = "Bytes in an acknowledgement. The default is the least: 63, or 96 on IPv6.")
+  long answer;
 
   @Option(
-      names = "-D",
+      names = {"-o", "--one-way"},
+      description = "Only the active end sends requests.")
+  boolean oneWay;
+
+  @Option(
+      names = {"-D", "--rdma-bytes"},
       paramLabel = "SIZE",
       converter = Sizes.class,
-      description = "Bytes written by RDMA for each request. The default is 0.")
+      description = "Bytes moved by RDMA for each request. The default is 0.")
   long rdma;
 
-  @Option(names = "-v", description = "Check every byte. Lengths and order are always checked.")
+  @Option(
+      names = {"-I", "--rdma-buffers"},
+      paramLabel = "COUNT",
+      description = "Move this many times as much. The default is 1.")
+  int buffers = 1;
+
+  @Option(
+      names = {"-M", "--rdma-mode"},
+      paramLabel = "0|1|2",
+      description = "Read and write in turn (the default), only read, or only write.")
+  int mode;
+
+  @Option(
+      names = {"-v", "--verify"},
+      description = "Check the bytes. Lengths and order are always checked.")
   boolean verifies;
 
-  @Option(names = "-T", paramLabel = "S", description = "Seconds to run. The default is 10.")
+  @Option(
+      names = {"-T", "--time"},
+      paramLabel = "S",
+      description = "Seconds to run, or 0 for until Ctrl-C. The default is 10.")
   double seconds = 10;
 
+  @Option(
+      names = {"-Q", "--tos"},
+      paramLabel = "0",
+      description = "The type of service. There is only 0.")
+  int typeOfService;
+
+  @Option(
+      names = "--connect-retries",
+      paramLabel = "COUNT",
+      description = "Call the passive end so many more times, a second apart.")
+  int retries;
+
+  @Option(
+      names = {"-z", "--report-summary"},
+      description = "Print only the averages at the end.")
+  boolean summaryOnly;
+
+  @Option(
+      names = {"-c", "--report-cpu"},
+      description = "Show how busy this host's processors are.")
+  boolean cpu;
+
+  @Option(
+      names = {"-V", "--trace"},
+      description = "Print a line for each message.")
+  boolean traces;
+
+  @Option(names = "--show-params", description = "Print the sizes first.")
+  boolean showsParameters;
+
+  @Option(names = "--show-histogram", description = "Print a histogram of the round trips.")
+  boolean histogram;
+
+  @Option(
+      names = "--show-outliers",
+      paramLabel = "US",
+      description = "Report each round trip of more microseconds.")
+  long outliersUs = Long.MAX_VALUE;
+
+  @Mixin PeerTuning tuning = new PeerTuning();
   @Mixin NodeChoice nodes = new NodeChoice();
 
-  private final LongAdder done = new LongAdder();
-  private volatile boolean stopped;
-
   @Override
-  public Integer call() throws InterruptedException, ExecutionException {
-    UsageException.require(port >= 2 && port <= 65000, "-p must be 2 to 65000");
-    UsageException.require(seconds > 0, "-T must be above 0");
-    if (host == null) {
-      serve();
-    } else {
-      drive(Addresses.resolve(host, port));
+  public Integer call() throws IOException, InterruptedException, ExecutionException {
+    Addresses.port(port);
+    UsageException.require(seconds >= 0 && seconds <= Integer.MAX_VALUE, "-T must be 0 or more");
+    UsageException.require(typeOfService == 0, NodeChoice.NO_TYPE_OF_SERVICE);
+    nodes.check();
+    try {
+      if (host == null) {
+        serve();
+      } else {
+        drive(Addresses.resolve(host, port));
+      }
+    } catch (ClosedByInterruptException _) {
+      System.out.println("0 requests on 0 task(s)");
     }
     return 0;
   }
 
-  private void serve() throws InterruptedException, ExecutionException {
-    try (RdsNode node = nodes.open(NodeChoice.address(local == null ? "127.0.0.1" : local))) {
-      RdsSocket control = node.bind(port);
-      System.err.println("listening on " + Addresses.text(control.address()));
-      ByteBuffer plan = ByteBuffer.allocate(Stress.BYTES);
-      Envelope envelope = new Envelope();
-      do {
-        control.receive(plan.clear(), envelope);
-      } while (envelope.length() != Stress.BYTES);
-      Stress stress = Stress.read(plan.flip());
-      List<StressTask> all = tasks(node, stress, false);
-      control.send(ByteBuffer.allocate(0), envelope.sender());
-      watch(stress, all.stream().map(task -> Background.start(task::answer)).toList());
-    }
-  }
-
-  private void drive(InetSocketAddress peer) throws InterruptedException, ExecutionException {
-    Stress stress =
-        new Stress(tasks, depth, narrow(request), narrow(answer), narrow(rdma), verifies);
-    try (RdsNode node = nodes.openFor(peer.getAddress(), local)) {
-      List<StressTask> all = tasks(node, stress, true);
-      RdsSocket control = node.bind(port);
-      control.send(stress.toBytes(), peer);
-      NodeChoice.receive(control, ByteBuffer.allocate(0), new Envelope(), NodeChoice.PATIENCE);
-      long start = System.nanoTime();
-      BooleanSupplier goesOn =
-          () -> !stopped && (double) (System.nanoTime() - start) < seconds * 1e9;
-      watch(
-          stress,
-          IntStream.range(0, all.size())
-              .mapToObj(
-                  i ->
-                      Background.start(
-                          () ->
-                              all.get(i)
-                                  .ask(
-                                      new InetSocketAddress(peer.getAddress(), port + 1 + i),
-                                      goesOn)))
-              .toList());
-    }
-  }
-
-  private List<StressTask> tasks(RdsNode node, Stress stress, boolean active) {
-    return IntStream.range(0, stress.tasks())
-        .mapToObj(i -> new StressTask(stress, node.bind(port + 1 + i), active, done))
-        .toList();
-  }
-
-  private void watch(Stress stress, List<CompletableFuture<Boolean>> running)
-      throws InterruptedException, ExecutionException {
-    long before = 0;
-    try {
-      for (Future<?> task : running) {
-        while (!Background.ends(task, REPORT_EVERY)) {
-          long rate = done.sum() - before;
-          before += rate;
-          System.out.printf(
-              Locale.ROOT,
-              "%d requests/s, %.1f MB/s in messages, %.1f MB/s by RDMA%n",
-              rate,
-              (double) rate * (stress.request() + stress.answer()) / 1e6,
-              (double) rate * stress.rdma() / 1e6);
-        }
+  private void serve() throws IOException, InterruptedException, ExecutionException {
+    InetSocketAddress address =
+        local == null ? new InetSocketAddress(port) : Addresses.resolve(local, port);
+    // With an address, the node answers pings while it waits, and a mistake shows at once.
+    try (RdsNode early =
+        address.getAddress().isAnyLocalAddress() ? null : nodes.open(address.getAddress())) {
+      StressControl.Call call = StressControl.await(address, nodes.tls());
+      // The control connection closes first, since the active end waits for that.
+      try (RdsNode late = early == null ? nodes.open(call.control().ownAddress()) : null;
+          StressControl control = call.control()) {
+        new StressRun(
+                call.stress(),
+                early != null ? early : Objects.requireNonNull(late),
+                control,
+                false,
+                extras())
+            .follow();
       }
-    } finally {
-      stopped = true;
-      System.out.println(done + " requests on " + stress.tasks() + " task(s)");
     }
+  }
+
+  private void drive(InetSocketAddress peer)
+      throws IOException, InterruptedException, ExecutionException {
+    Stress stress = plan(peer.getAddress());
+    try (RdsNode node = nodes.openFor(peer.getAddress(), local);
+        StressControl control = StressControl.connect(node.address(), peer, retries, nodes.tls())) {
+      new StressRun(stress, node, control, true, extras())
+          .drive(Duration.ofNanos((long) Math.ceil(seconds * 1e9)));
+    }
+  }
+
+  private Stress plan(InetAddress peer) {
+    Set<Flag> flags = EnumSet.noneOf(Flag.class);
+    tuning.addTo(flags);
+    PeerTuning.add(flags, Flag.SUMMARY_ONLY, summaryOnly);
+    PeerTuning.add(flags, Flag.TRACE, traces);
+    PeerTuning.add(flags, Flag.VERIFY, verifies);
+    PeerTuning.add(flags, Flag.SHOW_PARAMS, showsParameters);
+    PeerTuning.add(flags, Flag.ONE_WAY, oneWay);
+    return new Stress(
+        depth,
+        narrow(request),
+        answer == 0 ? StressHeader.bytes(peer) : narrow(answer),
+        narrow(rdma),
+        port,
+        tasks,
+        (long) Math.ceil(seconds),
+        flags,
+        mode,
+        buffers,
+        tuning.alignment);
+  }
+
+  private StressReport.Extras extras() {
+    return new StressReport.Extras(cpu, histogram, outliersUs);
   }
 
   private static int narrow(long size) {

@@ -1,111 +1,119 @@
 package dev.verbena.cli.rds;
 
+import dev.verbena.cli.rds.Stress.Flag;
+import dev.verbena.cli.support.Addresses;
 import dev.verbena.cli.support.Failures;
-import dev.verbena.cli.support.TestData;
 import dev.verbena.rds.Envelope;
-import dev.verbena.rds.MapFlag;
-import dev.verbena.rds.Mapping;
-import dev.verbena.rds.Rdma;
 import dev.verbena.rds.RdsSocket;
 import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
-import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
+import java.time.Duration;
 
 /**
- * One socket of {@code rds-stress}. The active end keeps requests in flight, and the passive end
- * answers each. With RDMA a request has a cookie, and the passive end writes there before it
- * answers. An empty message ends the task.
+ * One socket of {@code rds-stress}, with a flow to each of the peer's. It never blocks in a send,
+ * since two ends that did would stop receiving, and hold each other back for ever.
  */
 final class StressTask {
+  private static final Duration RETRY_AFTER = Duration.ofMillis(1);
+  private static final Duration LOOK_UP_AFTER = Duration.ofMillis(50);
+
   private final Stress stress;
   private final RdsSocket socket;
-  private final LongAdder done;
+  private final StressFlow[] flows;
+  private final int headerBytes;
   private final ByteBuffer out;
   private final ByteBuffer in;
+  private final MemorySegment outBytes;
+  private final MemorySegment inBytes;
   private final Envelope envelope = new Envelope();
-  private final Rdma rdma = new Rdma();
-  private final List<Mapping> mappings;
+  private volatile boolean asks;
+  private volatile boolean settled;
+  private volatile boolean stopped;
 
-  StressTask(Stress stress, RdsSocket socket, boolean active, LongAdder done) {
+  StressTask(Stress stress, RdsSocket socket, InetAddress peer, boolean asks, StressReport report) {
     this.stress = stress;
     this.socket = socket;
-    this.done = done;
-    out = ByteBuffer.allocateDirect(active ? stress.request() : stress.answer());
-    in = ByteBuffer.allocateDirect(active ? stress.answer() : stress.request());
-    MapFlag[] flags = active ? new MapFlag[] {MapFlag.WRITE} : new MapFlag[0];
-    mappings =
-        Stream.generate(() -> socket.allocate(stress.rdma(), flags))
-            .limit(stress.rdma() > 0 ? stress.depth() : 0)
-            .toList();
-  }
-
-  void ask(InetSocketAddress peer, BooleanSupplier goesOn) throws InterruptedException {
-    long sent = 0;
-    for (long answered = 0; ; answered++) {
-      for (; sent - answered < stress.depth() && (sent == 0 || goesOn.getAsBoolean()); sent++) {
-        socket.send(
-            compose(sent), peer, mappings.isEmpty() ? null : rdma.cookie(mapping(sent).cookie()));
-      }
-      if (answered == sent) {
-        break;
-      }
-      NodeChoice.receive(socket, in.clear(), envelope, NodeChoice.PATIENCE);
-      check(answered);
-      if (stress.verifies()
-          && !mappings.isEmpty()
-          && !TestData.matches(mapping(answered).memory(), answered)) {
-        throw Failures.corrupt("the RDMA data of request " + answered + " is wrong");
-      }
+    this.asks = asks;
+    flows = new StressFlow[stress.tasks()];
+    for (int i = 0; i < flows.length; i++) {
+      flows[i] =
+          new StressFlow(
+              stress, socket, new InetSocketAddress(peer, stress.port() + 1 + i), report);
     }
-    socket.send(ByteBuffer.allocate(0), peer);
-    socket.flush(NodeChoice.PATIENCE);
+    headerBytes = StressHeader.bytes(peer);
+    int longest = Math.max(stress.request(), stress.answer());
+    out = StressHeader.withBody(ByteBuffer.allocateDirect(longest), headerBytes);
+    in = ByteBuffer.allocateDirect(longest);
+    outBytes = MemorySegment.ofBuffer(out);
+    inBytes = MemorySegment.ofBuffer(in);
   }
 
-  void answer() throws InterruptedException {
-    for (long number = 0; ; number++) {
-      NodeChoice.receive(socket, in.clear(), envelope, NodeChoice.PATIENCE);
-      if (envelope.length() == 0) {
-        return;
+  /** Runs until {@link #stop}. */
+  void run() throws InterruptedException {
+    for (int first = 0; !stopped; first = (first + 1) % flows.length) {
+      boolean asking = asks;
+      boolean room = true;
+      boolean waiting = false;
+      // The flows take turns at being first, or one would take all the room there is.
+      for (int i = 0; i < flows.length; i++) {
+        StressFlow flow = flows[(first + i) % flows.length];
+        room &= flow.send(out, asking);
+        waiting |= flow.isWaiting();
       }
-      check(number);
-      if (stress.verifies() && !mappings.isEmpty()) {
-        TestData.fill(mapping(number).memory(), number);
+      settled = !asking && !waiting;
+      if (socket.receive(in.clear(), envelope, room ? LOOK_UP_AFTER : RETRY_AFTER)) {
+        take();
       }
-      socket.send(
-          compose(number),
-          envelope.sender(),
-          mappings.isEmpty()
-              ? null
-              : rdma.write(envelope.cookie(), 0, mapping(number), 0, stress.rdma()));
     }
   }
 
-  private Mapping mapping(long number) {
-    return mappings.get((int) (number % mappings.size()));
+  /** Lets it go on answering, with no more requests of its own. */
+  void stopAsking() {
+    asks = false;
   }
 
-  private ByteBuffer compose(long number) {
-    out.clear().putLong(0, number);
-    if (stress.verifies()) {
-      TestData.fill(body(out), number);
+  /** Returns whether it has stopped asking, and has all its answers. */
+  boolean isSettled() {
+    return settled;
+  }
+
+  void stop() {
+    stopped = true;
+  }
+
+  /** Throws what has kept its messages from the peer's node, if anything has. */
+  void checkDelivery() throws InterruptedException {
+    socket.flush(Duration.ZERO);
+  }
+
+  /** Takes back what is still queued, so that closing waits for no peer that has gone. */
+  void cancel() {
+    for (StressFlow flow : flows) {
+      socket.cancel(flow.peer());
     }
-    return out;
   }
 
-  private void check(long number) {
-    if (envelope.length() != in.capacity()
-        || in.getLong(0) != number
-        || (stress.verifies() && !TestData.matches(body(in), number))) {
-      throw Failures.corrupt("message " + number + " is wrong or out of order");
+  private void take() {
+    InetSocketAddress sender = envelope.sender();
+    int number = sender.getPort() - stress.port() - 1;
+    if (number < 0 || number >= flows.length || !flows[number].peer().equals(sender)) {
+      throw Failures.corrupt(
+          "a message came from " + Addresses.text(sender) + ", which is no task of the peer's");
     }
-    done.increment();
-  }
-
-  private static MemorySegment body(ByteBuffer message) {
-    return MemorySegment.ofBuffer(message.clear()).asSlice(Stress.LEAST);
+    int length = envelope.length();
+    if (length == 0) {
+      // rds-tools sends an empty message with each read that it does not fence.
+      return;
+    }
+    flows[number].require(
+        !stress.has(Flag.VERIFY)
+            || length <= headerBytes
+            || envelope.isTruncated()
+            || MemorySegment.mismatch(inBytes, headerBytes, length, outBytes, headerBytes, length)
+                < 0,
+        "has the wrong bytes");
+    flows[number].take(in, length, envelope.cookie());
   }
 }
