@@ -15,13 +15,18 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** dtest and dtestx, against those of Debian's dapl2-utils with the cma provider. */
 class UdaplInteropTest {
   private static final String ENTRY =
       "lab u2.0 nonthreadsafe default libdaplofa.so.2 dapl.2.0 \"%s 0\" \"\"";
+
+  /** Stops uDAPL's end for longer than any of its sleeps, once it has had the immediate data. */
+  private static final String PAUSING =
+      "stdbuf -oL %s >/run/dtestx.out 2>&1 & pid=$!;"
+          + " until grep -qs 'received immed' /run/dtestx.out; do kill -0 $pid || exit; sleep 0.1; done;"
+          + " kill -STOP $pid; sleep 4; kill -CONT $pid; wait $pid; status=$?;"
+          + " cat /run/dtestx.out; rm /run/dtestx.out; exit $status";
 
   @TempDir static Path folder;
 
@@ -32,19 +37,21 @@ class UdaplInteropTest {
     Lab.guestShell("echo '" + ENTRY.formatted("eth0") + "' >/run/dat.conf").finish();
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"dtest -b 4096", "dtestx"})
-  void onRoceInBothRoles(String test) throws Exception {
-    bothRoles(
-        test,
-        Lab.HOST,
-        line -> Lab.verbenaHere(line + " --device roce --conf " + folder.resolve("dat.conf")));
+  @Test
+  void dtestOnRoceInBothRoles() throws Exception {
+    bothRoles("dtest -b 4096", "exec %s", Lab.HOST, UdaplInteropTest::onRoce);
+  }
+
+  @Test
+  void dtestxOnRoceInBothRolesOutlastsAPauseOfUdapls() throws Exception {
+    bothRoles("dtestx", PAUSING, Lab.HOST, UdaplInteropTest::onRoce);
   }
 
   @Test
   void dtestxOnACardInBothRoles() throws Exception {
     bothRoles(
         "dtestx",
+        "exec %s",
         Lab.GUEST,
         line -> Lab.guest(Lab.verbena((line + " --conf /run/dat.conf").split(" "))));
   }
@@ -73,18 +80,24 @@ class UdaplInteropTest {
             .toList());
   }
 
-  private static void bothRoles(String test, String own, Function<String, Program> verbena)
+  private static Program onRoce(String line) {
+    return Lab.verbenaHere(line + " --device roce --conf " + folder.resolve("dat.conf"));
+  }
+
+  /** The script runs uDAPL's end, whose command line takes the place of its %s. */
+  private static void bothRoles(
+      String test, String script, String own, Function<String, Program> verbena)
       throws InterruptedException {
     String line = test + " -P lab";
-    String udapl = "DAT_OVERRIDE=/run/dat.conf exec " + line;
-    try (Program server = Lab.guestShell(udapl)) {
+    String udapl = "export DAT_OVERRIDE=/run/dat.conf; " + script;
+    try (Program server = Lab.guestShell(udapl.formatted(line))) {
       Lab.guestShell("until ss -ltn | grep -q :15828; do sleep 0.2; done").finish();
       Capture.assertShows(verbena.apply(line + " -h " + Lab.GUEST).finish(), "PASSED");
       Capture.assertShows(server.finish(), "PASSED");
     }
     try (Program server = verbena.apply(line)) {
       server.awaitOutput("listening");
-      Capture.assertShows(Lab.guestShell(udapl + " -h " + own).finish(), "PASSED");
+      Capture.assertShows(Lab.guestShell(udapl.formatted(line + " -h " + own)).finish(), "PASSED");
       Capture.assertShows(server.finish(), "PASSED");
     }
   }

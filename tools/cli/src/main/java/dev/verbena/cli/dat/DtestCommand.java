@@ -7,8 +7,6 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.verbena.cli.support.Sizes;
 import dev.verbena.cli.support.TestData;
 import dev.verbena.cli.support.UsageException;
-import dev.verbena.core.RdmaException;
-import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.dat.ApiVersion;
 import dev.verbena.dat.CompletionFlags;
 import dev.verbena.dat.LocalMemoryRegion;
@@ -89,12 +87,7 @@ public final class DtestCommand implements Callable<Integer>, TestOptions.Test {
     session.expectTriplet();
     session.tell(lent);
     RemoteTriplet theirs = session.hear();
-    if (theirs.length() != size) {
-      throw new RdmaException(
-          Reason.PROTOCOL_ERROR,
-          "The peer's buffers have " + theirs.length() + " bytes, and this end's " + size,
-          "Give both ends the same -b.");
-    }
+    Session.requireSize(theirs, size);
     write(session, own, lent, theirs);
     read(session, own, lent, theirs);
     pingPong(session, own, lent);
@@ -107,8 +100,9 @@ public final class DtestCommand implements Callable<Integer>, TestOptions.Test {
     session.lap();
     for (int i = 1; i <= burst; i++) {
       boolean waits = i % WRITES_AT_ONCE == 0 || i == burst;
-      session.endpoint.postRdmaWrite(
-          own, 0, size, i, theirs, waits ? CompletionFlags.DEFAULT : CompletionFlags.SUPPRESS);
+      Session.posted(
+          session.endpoint.postRdmaWrite(
+              own, 0, size, i, theirs, waits ? CompletionFlags.DEFAULT : CompletionFlags.SUPPRESS));
       if (waits) {
         session.finished();
       }
@@ -135,7 +129,8 @@ public final class DtestCommand implements Callable<Integer>, TestOptions.Test {
     for (int good = 0; good < READS; ) {
       own.memory().fill((byte) 0);
       session.lap();
-      session.endpoint.postRdmaRead(own, 0, size, 0, theirs, CompletionFlags.DEFAULT);
+      Session.posted(
+          session.endpoint.postRdmaRead(own, 0, size, 0, theirs, CompletionFlags.DEFAULT));
       session.finished();
       double took = session.lap();
       if (holds(own.memory(), text(!session.isServer, "read"))) {
@@ -146,7 +141,7 @@ public final class DtestCommand implements Callable<Integer>, TestOptions.Test {
       }
     }
     report("read", microseconds / READS);
-    session.endpoint.postReceive(lent, 0, size, 0);
+    Session.posted(session.endpoint.postReceive(lent, 0, size, 0));
     session.tell(lent);
     session.hear();
   }
@@ -166,21 +161,21 @@ public final class DtestCommand implements Callable<Integer>, TestOptions.Test {
           "a message");
       lent.memory().set(JAVA_BYTE, 0, (byte) 0);
       if (i + 1 < PINGS) {
-        session.endpoint.postReceive(lent, 0, size, 0);
+        Session.posted(session.endpoint.postReceive(lent, 0, size, 0));
       }
       if (i == 0) {
         // uDAPL's end pauses before its first message.
         session.lap();
       }
       if (session.isServer) {
-        session.endpoint.postSend(own, 0, size, 0, CompletionFlags.SUPPRESS);
+        Session.posted(session.endpoint.postSend(own, 0, size, 0, CompletionFlags.SUPPRESS));
       }
     }
     report("ping-pong, one way", session.lap() / (PINGS - 1) / 2);
   }
 
   private void send(Session session, LocalMemoryRegion own) throws InterruptedException {
-    session.endpoint.postSend(own, 0, size, 0, CompletionFlags.DEFAULT);
+    Session.posted(session.endpoint.postSend(own, 0, size, 0, CompletionFlags.DEFAULT));
     session.finished();
   }
 

@@ -3,6 +3,8 @@ package dev.verbena.cli.dat;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.verbena.cli.support.Failures;
+import dev.verbena.cli.support.Sizes;
+import dev.verbena.cli.support.UsageException;
 import dev.verbena.dat.ApiVersion;
 import dev.verbena.dat.CompletionFlags;
 import dev.verbena.dat.LocalMemoryRegion;
@@ -10,14 +12,15 @@ import dev.verbena.dat.Privilege;
 import dev.verbena.dat.RemoteTriplet;
 import dev.verbena.dat.v20.Extensions;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /**
- * uDAPL's dtestx. The two ends keep in step by sleeping, so the pauses are part of the protocol.
+ * uDAPL's dtestx. Each end changes the other's word, and sets its own between the steps. uDAPL's
+ * end keeps in step by sleeping. This one watches the two words, so it waits for a paused peer.
  */
 @Command(
     name = "dtestx",
@@ -25,8 +28,6 @@ import picocli.CommandLine.Mixin;
     description = "Check DAT 2.0's immediate data and atomics. It talks to uDAPL's dtestx.")
 public final class DtestxCommand implements Callable<Integer>, TestOptions.Test {
   private static final int QUALIFIER = 31112;
-  private static final int SIZE = 256;
-  private static final Duration BEAT = Duration.ofSeconds(1);
 
   /** What one end sends, and starts its word from. */
   private record Part(
@@ -45,8 +46,16 @@ public final class DtestxCommand implements Callable<Integer>, TestOptions.Test 
 
   @Mixin TestOptions options = new TestOptions();
 
+  @Option(
+      names = "-b",
+      paramLabel = "SIZE",
+      converter = Sizes.class,
+      description = "Bytes in the write, the same at both ends. The default is 256.")
+  long size = 256;
+
   @Override
   public Integer call() throws IOException, InterruptedException {
+    UsageException.require(size >= 32 && size <= 1 << 30, "-b must be from 32 bytes to 1 GiB");
     return options.run("dtestx", ApiVersion.V2_0, QUALIFIER, true, this);
   }
 
@@ -64,48 +73,95 @@ public final class DtestxCommand implements Callable<Integer>, TestOptions.Test 
   public void run(Session session) throws InterruptedException {
     Part own = session.isServer ? SERVER : CLIENT;
     Part other = session.isServer ? CLIENT : SERVER;
-    LocalMemoryRegion local = session.allocate(SIZE);
-    LocalMemoryRegion lent = session.allocate(SIZE, Privilege.REMOTE_ATOMIC);
+    LocalMemoryRegion local = session.allocate(size);
+    LocalMemoryRegion lent = session.allocate(size, Privilege.REMOTE_ATOMIC);
     session.expectTriplet();
     session.tell(lent);
     RemoteTriplet theirs = session.hear();
+    Session.requireSize(theirs, size);
 
     local.memory().setString(0, own.text);
-    Extensions.postRdmaWriteImmediate(
-        session.endpoint, local, 0, SIZE, 0, theirs, own.immediate, CompletionFlags.DEFAULT);
+    long text = word(local);
+    Session.posted(
+        Extensions.postRdmaWriteImmediate(
+            session.endpoint, local, 0, size, 0, theirs, own.immediate, CompletionFlags.DEFAULT));
     session.finished();
-    long immediate = Extensions.immediateData(session.received());
-    long startNs = System.nanoTime();
-    String written = lent.memory().getString(0);
+    check("immediate data", Extensions.immediateData(session.received()), other.immediate);
+    Session.require(lent.memory().getString(0).equals(other.text), "what the peer wrote");
     lent.memory().set(JAVA_LONG, 0, own.beforeSwap);
-    check("immediate data", immediate, other.immediate);
-    Session.require(written.equals(other.text), "what the peer wrote");
 
-    awaitBeat(startNs, 1);
-    Extensions.postCompareAndSwap(
-        session.endpoint, own.expected, own.update, local, 0, 0, theirs, CompletionFlags.DEFAULT);
+    awaitChange(session, local, theirs, text);
+    Session.posted(
+        Extensions.postCompareAndSwap(
+            session.endpoint,
+            own.expected,
+            own.update,
+            local,
+            0,
+            0,
+            theirs,
+            CompletionFlags.DEFAULT));
     session.finished();
-    awaitBeat(startNs, 3);
-    long left = word(lent);
+    check("compare-and-swap found", word(local), other.beforeSwap);
+    if (session.isServer) {
+      session.until("the client's swap", () -> word(lent) != own.beforeSwap);
+    } else {
+      // The server's swap must fail and leave no trace, but it then sets its word anew.
+      Session.require(
+          awaitChange(session, local, theirs, other.afterSwap) == own.amount,
+          "the server's word after the swap");
+    }
+    check("compare-and-swap left", word(lent), own.afterSwap);
     // Each word starts from what the other end then adds to it twice.
     lent.memory().set(JAVA_LONG, 0, other.amount);
-    check("compare-and-swap found", word(local), other.beforeSwap);
-    check("compare-and-swap left", left, own.afterSwap);
-
-    for (int i = 0; i < 2; i++) {
-      awaitBeat(startNs, 4 + i);
-      Extensions.postFetchAndAdd(
-          session.endpoint, own.amount, local, 0, 0, theirs, CompletionFlags.DEFAULT);
-      session.finished();
+    if (session.isServer) {
+      awaitChange(session, local, theirs, other.beforeSwap);
     }
-    awaitBeat(startNs, 6);
+
+    add(session, local, theirs, own.amount);
+    if (!session.isServer) {
+      // The client adds last, so that its disconnect flushes no request of the server's.
+      awaitAdditions(session, lent, other.amount);
+    }
+    add(session, local, theirs, own.amount);
     check("fetch-and-add found", word(local), 2 * own.amount);
+    awaitAdditions(session, lent, other.amount);
     check("fetch-and-add left", word(lent), 3 * other.amount);
   }
 
-  /** Beats count from one start, so that delays do not add up. */
-  private static void awaitBeat(long startNs, int beat) throws InterruptedException {
-    Thread.sleep(BEAT.multipliedBy(beat).minusNanos(System.nanoTime() - startNs));
+  /** Reads the peer's word until it differs from a value, and returns it. */
+  private static long awaitChange(
+      Session session, LocalMemoryRegion into, RemoteTriplet theirs, long from)
+      throws InterruptedException {
+    session.until(
+        "the peer's next step",
+        () -> {
+          Session.posted(
+              session.endpoint.postRdmaRead(
+                  into, 0, Long.BYTES, 0, theirs, CompletionFlags.DEFAULT));
+          session.finished();
+          return word(into) != from;
+        });
+    return word(into);
+  }
+
+  private static void add(
+      Session session, LocalMemoryRegion found, RemoteTriplet theirs, long amount)
+      throws InterruptedException {
+    Session.posted(
+        Extensions.postFetchAndAdd(
+            session.endpoint, amount, found, 0, 0, theirs, CompletionFlags.DEFAULT));
+    session.finished();
+  }
+
+  private static void awaitAdditions(Session session, LocalMemoryRegion lent, long amount)
+      throws InterruptedException {
+    session.until(
+        "the peer's additions",
+        () -> {
+          long now = word(lent);
+          return now != amount && now != 2 * amount;
+        });
   }
 
   private static long word(LocalMemoryRegion region) {

@@ -29,9 +29,9 @@ final class RegistryChoice {
   }
 
   Registry onDevice(Registry registry) {
-    devices.refuseTls("the registry opens its devices without TLS");
     UsageException.require(
         devices.name().isPresent() || devices.settings().isEmpty(), "--set needs --device here");
-    return devices.name().map(name -> registry.onDevice(name, devices.settings())).orElse(registry);
+    Registry secured = devices.options().tls().map(registry::withTls).orElse(registry);
+    return devices.name().map(name -> secured.onDevice(name, devices.settings())).orElse(secured);
   }
 }

@@ -36,6 +36,7 @@ final class Session {
   private static final int TRIES = 25;
 
   private static final Duration PAUSE = Duration.ofMillis(200);
+  private static final Duration LOOK_EVERY = Duration.ofMillis(10);
 
   final boolean isServer;
   final Endpoint endpoint;
@@ -100,8 +101,7 @@ final class Session {
     for (int tries = 1; ; tries++) {
       lap();
       endpoint.connect(address, qualifier, PATIENCE, request);
-      if (next(connections, "the connection").number() != EventNumber.CONNECTION_NON_PEER_REJECTED
-          || tries == TRIES) {
+      if (!isEarly(next(connections, "the connection")) || tries == TRIES) {
         break;
       }
       // The refusal has flushed the receive for the first triplet.
@@ -118,13 +118,13 @@ final class Session {
 
   /** Posts a receive for one of the peer's triplets. */
   void expectTriplet() {
-    endpoint.postReceive(notes, Dat20.TRIPLET_BYTES, Dat20.TRIPLET_BYTES, 0);
+    posted(endpoint.postReceive(notes, Dat20.TRIPLET_BYTES, Dat20.TRIPLET_BYTES, 0));
   }
 
   /** Sends a triplet in 2.0's form, which both versions of the tests use so that they can meet. */
   void tell(LocalMemoryRegion region) throws InterruptedException {
     Dat20.putTriplet(notes.memory().asByteBuffer(), region.remote(endpoint));
-    endpoint.postSend(notes, 0, Dat20.TRIPLET_BYTES, 0, CompletionFlags.DEFAULT);
+    posted(endpoint.postSend(notes, 0, Dat20.TRIPLET_BYTES, 0, CompletionFlags.DEFAULT));
     finished();
   }
 
@@ -143,6 +143,34 @@ final class Session {
     return event;
   }
 
+  /** Something that the peer brings about, and announces with no event. */
+  interface Condition {
+    boolean holds() throws InterruptedException;
+  }
+
+  /** Looks at a condition until it holds, for as long as a wait for an event lasts. */
+  void until(String what, Condition condition) throws InterruptedException {
+    long startNs = System.nanoTime();
+    boolean warned = false;
+    while (true) {
+      // The peer may bring it about and leave between two looks.
+      boolean connected = endpoint.state() != Endpoint.State.DISCONNECTED;
+      Duration waited = Duration.ofNanos(System.nanoTime() - startNs);
+      if (condition.holds()) {
+        return;
+      } else if (!connected) {
+        next(connections, "the disconnect").check();
+        throw Failures.leftEarly(endpoint.remoteAddress().orElseThrow());
+      } else if (waited.compareTo(LONGEST_PAUSE) > 0) {
+        throw tooLong(what);
+      } else if (!warned && waited.compareTo(PATIENCE) > 0) {
+        warned = true;
+        warn(what);
+      }
+      Thread.sleep(LOOK_EVERY);
+    }
+  }
+
   /** The client hangs up, and the server waits for that. */
   void disconnect() throws InterruptedException {
     if (!isServer) {
@@ -158,23 +186,54 @@ final class Session {
     return (double) (lapStartNs - before) / 1000;
   }
 
+  /** Takes the result of a post. The tests wait for completions long before a queue is full. */
+  static void posted(boolean taken) {
+    if (!taken) {
+      throw new IllegalStateException("An endpoint's queue was full");
+    }
+  }
+
+  static void requireSize(RemoteTriplet theirs, long size) {
+    if (theirs.length() != size) {
+      throw new RdmaException(
+          Reason.PROTOCOL_ERROR,
+          "The peer's buffers have " + theirs.length() + " bytes, and this end's " + size,
+          "Give both ends the same -b.");
+    }
+  }
+
   static void require(boolean holds, String what) {
     if (!holds) {
       throw Failures.corrupt(what + " is wrong");
     }
   }
 
+  /** A failed TLS handshake is a rejection too, and would only fail again. */
+  private static boolean isEarly(DatEvent outcome) {
+    return outcome.number() == EventNumber.CONNECTION_NON_PEER_REJECTED
+        && outcome.failure().orElseThrow().getCause() instanceof RdmaException cause
+        && (cause.reason() == Reason.REFUSED || cause.reason() == Reason.REJECTED);
+  }
+
   private DatEvent next(EventDispatcher dispatcher, String what) throws InterruptedException {
     if (dispatcher.await(PATIENCE, event)) {
       return event;
     }
-    System.err.println("Still waiting for " + what + ". The peer is paused, or runs another test.");
+    warn(what);
     if (!dispatcher.await(LONGEST_PAUSE, event)) {
-      throw new RdmaException(
-          Reason.TIMED_OUT,
-          "Waited " + LONGEST_PAUSE.toMinutes() + " minutes for " + what,
-          "See what the peer printed, and run the same test with the same sizes at both ends.");
+      throw tooLong(what);
     }
     return event;
+  }
+
+  private static void warn(String what) {
+    System.err.println("Still waiting for " + what + ". The peer is paused, or runs another test.");
+  }
+
+  private static RdmaException tooLong(String what) {
+    return new RdmaException(
+        Reason.TIMED_OUT,
+        "Waited " + LONGEST_PAUSE.toMinutes() + " minutes for " + what,
+        "See what the peer printed, and run the same test with the same sizes at both ends.");
   }
 }

@@ -2,7 +2,7 @@ package dev.verbena.cli.dat;
 
 import dev.verbena.cli.support.Addresses;
 import dev.verbena.cli.support.UsageException;
-import dev.verbena.core.Device;
+import dev.verbena.core.Tls;
 import dev.verbena.dat.ApiVersion;
 import dev.verbena.dat.InterfaceAdapter;
 import dev.verbena.dat.ProviderEntry;
@@ -10,6 +10,7 @@ import dev.verbena.dat.Registry;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
@@ -68,6 +69,9 @@ final class TestOptions {
       throws IOException, InterruptedException {
     UsageException.require(!server || host == null, "Give either -s or -h HOST");
     Addresses.port(port);
+    UsageException.require(
+        host != null || choice.devices.options().tls().map(Tls::canListen).orElse(true),
+        "A server with TLS needs --tls-cert");
     Registry registry = provider == null ? choice.onDevice(Registry.ofDevices()) : choice.read();
     Deque<Closeable> sockets = new ArrayDeque<>();
     Map<InetAddress, Session> sessions = new HashMap<>();
@@ -91,14 +95,20 @@ final class TestOptions {
       if (host == null) {
         session = serve(opener, sockets, test);
       } else {
-        Socket peer = Introduction.call(Addresses.resolve(host, port));
+        InetSocketAddress target = Addresses.resolve(host, port);
+        Socket peer = Introduction.call(target);
         sockets.add(peer);
         session = opener.apply(peer.getLocalAddress());
         InetAddress address = Introduction.read(peer);
         if (bothIntroduce) {
           session.introduce(peer);
         }
-        session.connect(address, qualifier, test.request(), test.answer(test.request()));
+        // The introduction is in the clear, so it must not choose whose certificate is expected.
+        session.connect(
+            choice.devices.usesTls() ? target.getAddress() : address,
+            qualifier,
+            test.request(),
+            test.answer(test.request()));
       }
       System.out.printf(
           "connected through %s (%s, %s) in %.1f ms%n",
@@ -116,7 +126,7 @@ final class TestOptions {
   }
 
   private ProviderEntry entryAt(InetAddress local, ApiVersion version) {
-    String device = choice.devices.name().orElseGet(() -> Device.nameFor(local));
+    String device = choice.devices.nameFor(local);
     return ProviderEntry.of(device, version, device, local.getHostAddress());
   }
 

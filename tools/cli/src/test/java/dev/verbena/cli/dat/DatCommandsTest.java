@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.verbena.cli.Verbena;
+import dev.verbena.harness.PemIdentity;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -50,6 +51,20 @@ final class DatCommandsTest {
       assertEquals(
           List.of("0x7777", "0x54321", "0x98765", "0x200", "0x30", "PASSED"),
           lastWords(server.expect(0).out()));
+    }
+  }
+
+  @Test
+  void withTlsOnlyATrustedClientIsServed() throws Exception {
+    PemIdentity own = PemIdentity.create(folder, "own");
+    String tls = own.flagsTrusting(own);
+    try (Verbena server = Verbena.start("dtestx -b 4k --port 0" + tls)) {
+      String client = "dtestx -b 4k -h 127.0.0.1 --port " + server.awaitPort();
+      Verbena.refuse(client + " --device iwarp", 1, "takes only TLS");
+      Verbena.refuse(client + " --tls-ca " + own.certificate(), 1, "certificate");
+      Verbena.refuse(client + " --device shm" + tls, 1, "has no TLS");
+      assertTrue(Verbena.succeed(client + tls).matches("(?s).*iwarp.*PASSED\n"));
+      server.expect(0);
     }
   }
 
