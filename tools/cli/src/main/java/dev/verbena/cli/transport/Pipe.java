@@ -46,6 +46,7 @@ final class Pipe {
   private final Buffer outgoing;
   private final Buffer answer;
   private final List<Buffer> incoming;
+  private final int blockSize;
   private final boolean isServer;
   private final boolean inputIsTerminal;
   private final @Nullable Duration quitAfter;
@@ -67,15 +68,18 @@ final class Pipe {
    */
   Pipe(
       Transport transport,
+      int blockSize,
       boolean isServer,
       boolean inputIsTerminal,
       @Nullable Duration quitAfter) {
     this.inputIsTerminal = inputIsTerminal;
     this.quitAfter = quitAfter;
     this.isServer = isServer;
-    outgoing = transport.allocate(PeerSetup.LARGEST);
+    this.blockSize = blockSize;
+    outgoing = transport.allocate(blockSize);
     answer = transport.allocate(1);
-    incoming = Stream.generate(() -> transport.allocate(PeerSetup.LARGEST)).limit(3).toList();
+    int room = Math.max(blockSize, PeerSetup.LARGEST);
+    incoming = Stream.generate(() -> transport.allocate(room)).limit(3).toList();
   }
 
   void prepare(Peer peer) {
@@ -159,12 +163,13 @@ final class Pipe {
 
   private void pump(Peer peer, InputStream in) throws IOException, InterruptedException {
     answers.acquire();
-    byte[] chunk = new byte[PeerSetup.LARGEST];
+    byte[] chunk = new byte[blockSize];
     int count = in.read(chunk);
     if (inputClaimed.getAndSet(true)) {
       return;
-    } else if (count < 0 && isServer && quitAfter == null) {
-      // It has nothing to say, so it stays for as long as the client has.
+    } else if (count < 0 && (isServer || !peerEscapes) && quitAfter == null) {
+      // It has nothing to say, so it stays for as long as the peer has. mooshika knows no end of
+      // input but the disconnect, which would cut its data short.
       peerEnded.await();
     }
     for (; count >= 0; count = in.read(chunk)) {

@@ -2,6 +2,8 @@ package dev.verbena.cli.transport;
 
 import dev.verbena.cli.support.DeviceChoice;
 import dev.verbena.cli.support.Role;
+import dev.verbena.cli.support.Sizes;
+import dev.verbena.cli.support.UsageException;
 import dev.verbena.transport.Peer;
 import dev.verbena.transport.Transport;
 import java.io.FileDescriptor;
@@ -37,13 +39,28 @@ public final class RcatCommand implements Callable<Integer> {
           "Quit this long after the end of stdin, whether or not the peer has more to say.")
   int quitSeconds = -1;
 
+  @Option(
+      names = {"-b", "--block-size"},
+      paramLabel = "SIZE",
+      converter = Sizes.class,
+      description = "The most bytes in a message; no more than the peer's. The default is 1 MiB.")
+  long blockSize = PeerSetup.LARGEST;
+
+  @Option(
+      names = {"-v", "--verbose"},
+      description = "Print the totals at the end.")
+  boolean verbose;
+
   @Override
   public Integer call() throws IOException, InterruptedException, ExecutionException {
+    UsageException.require(
+        blockSize >= 2 && blockSize <= 256 << 20, "-b must be 2 bytes to 256 MiB");
     InetSocketAddress address = role.address(PeerSetup.PORT);
     try (Transport transport = PeerSetup.transport(devices)) {
       Pipe pipe =
           new Pipe(
               transport,
+              (int) blockSize,
               role.isServer(),
               !detached && stdinIsTerminal(),
               quitSeconds < 0 ? null : Duration.ofSeconds(quitSeconds));
@@ -53,6 +70,9 @@ public final class RcatCommand implements Callable<Integer> {
             peer,
             detached ? InputStream.nullInputStream() : new FileInputStream(FileDescriptor.in),
             new FileOutputStream(FileDescriptor.out));
+        if (verbose) {
+          System.err.println(pipe.totals());
+        }
       } catch (InterruptedException _) {
         System.err.println(pipe.totals());
       }

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.verbena.cli.Verbena;
 import dev.verbena.harness.Seeds;
+import dev.verbena.harness.Waits;
 import dev.verbena.transport.Peer;
 import dev.verbena.transport.Transport;
 import java.io.File;
@@ -16,7 +17,9 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -140,10 +143,57 @@ final class RcatTest {
   }
 
   @Test
+  void aClientWithNoInputHearsAServerWithMooshikasHabitsOut() throws Exception {
+    try (Transport transport = Transport.open("shm")) {
+      CompletableFuture<Peer> accepted = new CompletableFuture<>();
+      try (Verbena client =
+          Verbena.start("rcat -d -v -c 127.0.0.1 -p " + serve(transport, accepted))) {
+        Peer peer = Waits.result(accepted);
+        assertEquals(0, peer.receive(transport.allocate(8)).length());
+        peer.send(transport.allocate(1));
+        assertFalse(client.process().waitFor(Duration.ofMillis(300)), client::toString);
+        peer.send(transport.allocate(8).set("late"));
+        assertArrayEquals(new byte[1], peer.receive(transport.allocate(8)).bytes());
+        peer.close();
+        assertEquals("late", client.expect(0).out());
+        assertTrue(client.err().contains("sent 0 bytes, received 4"), client::toString);
+      }
+    }
+  }
+
+  @Test
+  void messagesFitTheBlockSize() throws Exception {
+    try (Transport transport = Transport.open("shm")) {
+      CompletableFuture<Peer> accepted = new CompletableFuture<>();
+      String line = "rcat -b 1k -c 127.0.0.1 -p " + serve(transport, accepted);
+      try (Verbena client = Verbena.start(line, zeros(2500))) {
+        Peer peer = Waits.result(accepted);
+        for (int length : new int[] {0, 1024, 1024, 452}) {
+          assertEquals(length, peer.receive(transport.allocate(1024)).length());
+          peer.send(transport.allocate(1));
+        }
+        client.expect(0);
+      }
+    }
+  }
+
+  @Test
   void wrongUsageAndNoServerAreExplained() throws Exception {
     Verbena.refuse("rcat", 2, "either -s or -c");
     Verbena.refuse("rcat -s -p 70000", 2, "0 to 65535");
     Verbena.refuse("rcat -c 127.0.0.1 -p 1 --device shm", 1, "127.0.0.1:1");
+  }
+
+  private static int serve(Transport transport, CompletableFuture<Peer> accepted) {
+    return transport
+        .listen(
+            Waits.ANY_PORT,
+            peer -> {
+              peer.accept();
+              accepted.complete(peer);
+            })
+        .address()
+        .getPort();
   }
 
   private Consumer<ProcessBuilder> zeros(int count) throws IOException {
