@@ -1,6 +1,8 @@
 package dev.verbena.interop.lab;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -33,6 +35,9 @@ public final class Lab {
     }
   }
 
+  /** The guest's processor is emulated: these halve the time that a JVM takes there. */
+  static final String QUICK_START = "-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=20";
+
   private Lab() {}
 
   /** Makes this the guest's only RDMA device. Each test says which it needs. */
@@ -59,19 +64,18 @@ public final class Lab {
 
   /** Returns the command that runs a class of the tests or the product, on either side. */
   public static String[] java(String mainClass, String... arguments) {
-    return join(
-        List.of(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            // The guest's processor is emulated: these halve the time that a JVM takes there.
-            "-XX:TieredStopAtLevel=1",
-            "-XX:CompileThresholdScaling=20",
-            "-XX:+UseSerialGC",
-            "-XX:-UsePerfData",
-            "--enable-native-access=ALL-UNNAMED",
-            "-cp",
-            System.getProperty("java.class.path"),
-            mainClass),
-        arguments);
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    Collections.addAll(command, QUICK_START.split(" "));
+    Collections.addAll(
+        command,
+        "-XX:+UseSerialGC",
+        "-XX:-UsePerfData",
+        "--enable-native-access=ALL-UNNAMED",
+        "-cp",
+        System.getProperty("java.class.path"),
+        mainClass);
+    return join(command, arguments);
   }
 
   /** Returns the command that runs {@code verbena}, on either side. */

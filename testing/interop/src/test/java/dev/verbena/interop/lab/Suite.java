@@ -21,7 +21,10 @@ public final class Suite {
   /** Runs the class from outside, and returns how each of its tests ended. */
   public static List<Result> run(Class<?> tests, Function<String[], Program> where)
       throws InterruptedException {
-    try (Program suite = where.apply(Lab.java(Suite.class.getName(), tests.getName()))) {
+    // The JVMs that the tests start get these options too.
+    List<String> environment = List.of("env", "JAVA_TOOL_OPTIONS=" + Lab.QUICK_START);
+    try (Program suite =
+        where.apply(Lab.join(environment, Lab.java(Suite.class.getName(), tests.getName())))) {
       int status = suite.awaitExit(PATIENCE);
       System.out.print(suite.output().indent(4));
       assertEquals(0, status, "the exit status of the suite's JVM");
