@@ -162,12 +162,15 @@ final class Pipe {
   }
 
   private void pump(Peer peer, InputStream in) throws IOException, InterruptedException {
-    answers.acquire();
     byte[] chunk = new byte[blockSize];
     int count = in.read(chunk);
     if (inputClaimed.getAndSet(true)) {
       return;
-    } else if (count < 0 && (isServer || !peerEscapes) && quitAfter == null) {
+    }
+    // On iWARP a server cannot speak first, so a silent client may leave before any of it is sent.
+    dataUnanswered = count > 0;
+    awaitGreeting();
+    if (count < 0 && (isServer || !peerEscapes) && quitAfter == null) {
       // It has nothing to say, so it stays for as long as the peer has. mooshika knows no end of
       // input but the disconnect, which would cut its data short.
       peerEnded.await();
@@ -192,8 +195,14 @@ final class Pipe {
   private void giveUpOnInput(Peer peer) throws InterruptedException {
     Thread.sleep(GRACE);
     if (!inputClaimed.getAndSet(true)) {
+      awaitGreeting();
       end(peer);
     }
+  }
+
+  /** Waits for the answer to the first empty message, by which time the peer's own has come. */
+  private void awaitGreeting() throws InterruptedException {
+    answers.acquire();
   }
 
   private void end(Peer peer) throws InterruptedException {

@@ -162,6 +162,22 @@ final class RcatTest {
   }
 
   @Test
+  void aPeerThatLeavesWithoutAWordLeavesTheInputUnsent() throws Exception {
+    try (Verbena server = Verbena.start("rcat -S 127.0.0.1 -p 0");
+        Transport transport = Transport.open("shm")) {
+      Peer peer =
+          transport.connect(
+              new InetSocketAddress(InetAddress.getLoopbackAddress(), server.awaitPort()));
+      // More than a pipe holds, so the write ends only once rcat has read some.
+      server.process().getOutputStream().write(new byte[(64 << 10) + 1]);
+      server.process().getOutputStream().flush();
+      assertEquals(0, peer.receive(transport.allocate(8)).length());
+      peer.close();
+      assertTrue(server.expect(1).err().contains("disconnected early"), server::toString);
+    }
+  }
+
+  @Test
   void messagesFitTheBlockSize() throws Exception {
     try (Transport transport = Transport.open("shm")) {
       CompletableFuture<Peer> accepted = new CompletableFuture<>();
