@@ -89,18 +89,20 @@ final class EndpointTest {
   void aRemoteRegionLendsUntilItIsBoundAgain() throws Exception {
     connect();
     RemoteMemoryRegion window = server.zone.createRemoteRegion();
-    window.bind(
-        new LocalTriplet(server.memory, 8, 8),
-        Set.of(Privilege.REMOTE_WRITE),
-        server.endpoint,
-        1,
-        DEFAULT);
+    assertTrue(
+        window.bind(
+            new LocalTriplet(server.memory, 8, 8),
+            Set.of(Privilege.REMOTE_WRITE),
+            server.endpoint,
+            1,
+            DEFAULT));
     assertEquals(EventNumber.RMR_BIND_COMPLETION, server.done(1).number());
     RemoteTriplet lent = window.remote().orElseThrow();
     assertTrue(client.endpoint.postRdmaWrite(client.memory, 0, 8, 2, lent, DEFAULT));
     client.done(2);
     assertType(DatException.Type.INVALID_STATE, server.memory::free);
-    window.bind(new LocalTriplet(server.memory, 0, 0), Set.of(), server.endpoint, 3, DEFAULT);
+    assertTrue(
+        window.bind(new LocalTriplet(server.memory, 0, 0), Set.of(), server.endpoint, 3, DEFAULT));
     server.done(3);
     assertTrue(client.endpoint.postRdmaWrite(client.memory, 0, 8, 4, lent, DEFAULT));
     client.done(4, DtoStatus.REMOTE_ACCESS);
