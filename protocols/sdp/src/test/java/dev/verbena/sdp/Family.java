@@ -51,7 +51,7 @@ record Family(SocketFactory sockets, ServerSocketFactory servers, SelectorProvid
   }
 
   static Stream<String> names() {
-    return Stream.of("tcp", "shm", "iwarp", "iwarp over TLS", "roce", "tcp by rule", "both");
+    return Stream.of("tcp", "shm", "iwarp", "iwarp over TLS", "roce", "tcp by rule");
   }
 
   static Sdp withRules(String rules) {

@@ -55,20 +55,13 @@ final class SdpTest {
   }
 
   @Test
-  void bothListensOnTheTwoAndFallsBackToTcp() throws Exception {
+  void bothIsTcpOnTheWire() throws Exception {
     Family both = Family.named("both");
-    try (ServerSocket twofold = both.listen(4);
+    try (ServerSocket ours = both.listen(4);
         ServerSocket tcp = TCP.listen(4)) {
-      assertCarries(Family.named("shm"), twofold);
-      assertCarries(TCP, twofold);
+      assertCarries(TCP, ours);
       assertCarries(both, tcp);
-      try (SocketChannel channel = both.channels().openSocketChannel()) {
-        channel.connect(tcp.getLocalSocketAddress());
-        try (Socket accepted = tcp.accept()) {
-          accepted.getOutputStream().write(1);
-          assertEquals(1, channel.read(ByteBuffer.allocate(8)));
-        }
-      }
+      assertRefused("is a TCP listener", () -> Family.named("shm").connect(ours));
     }
   }
 

@@ -2,7 +2,6 @@ package dev.verbena.sdp.channel;
 
 import static java.nio.channels.SelectionKey.OP_ACCEPT;
 
-import dev.verbena.sdp.rules.Route;
 import dev.verbena.sdp.socket.BareImpl;
 import dev.verbena.sdp.stream.Acceptor;
 import dev.verbena.sdp.stream.Buffers;
@@ -13,7 +12,6 @@ import dev.verbena.sdp.stream.SdpStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
-import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.SocketOption;
 import java.nio.channels.AlreadyBoundException;
@@ -28,7 +26,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A listening channel that turns out to be SDP, TCP or both as it binds. */
+/** A listening channel that turns out to be SDP or TCP as it binds. */
 final class SdpServerSocketChannel extends ServerSocketChannel implements Readiness.Owner {
   private final Policy policy;
   private final ServerSocketChannel tcp;
@@ -57,12 +55,11 @@ final class SdpServerSocketChannel extends ServerSocketChannel implements Readin
     synchronized (blockingLock()) {
       if (getLocalAddress() != null) {
         throw new AlreadyBoundException();
-      } else if (asked.isUnresolved() || policy.rules().toListen(asked) == Route.TCP) {
+      } else if (!policy.listensWithSdp(asked)) {
         tcp.bind(local, backlog).configureBlocking(isBlocking());
         readiness.follow(tcp);
       } else {
-        Acceptor listening =
-            policy.listen(asked, backlog, buffers, at -> tcp.bind(at, backlog).socket());
+        Acceptor listening = policy.listen(asked, backlog, buffers);
         acceptor = listening;
         readiness.follow(listening, OP_ACCEPT);
         if (!isOpen()) {
@@ -83,33 +80,18 @@ final class SdpServerSocketChannel extends ServerSocketChannel implements Readin
       throw new NotYetBoundException();
     }
     boolean waits = isBlocking();
-    Acceptor.Arrival arrival = null;
+    SdpSocketChannel client = null;
     if (waits) {
       begin();
     }
     try {
-      arrival = next(waits, timeoutMs);
+      client = next(waits, timeoutMs);
     } finally {
       if (waits) {
-        leave(arrival != null);
+        leave(client != null);
       }
     }
-    return switch (arrival) {
-      case null -> null;
-      case Acceptor.OverTcp(Socket client) ->
-          new SdpSocketChannel(provider(), policy, client.getChannel());
-      case Acceptor.OverSdp(SdpStream stream) -> {
-        try {
-          SdpSocketChannel client =
-              new SdpSocketChannel(provider(), policy, Jdk.provider().openSocketChannel());
-          client.adopt(stream);
-          yield client;
-        } catch (IOException outOfDescriptors) {
-          arrival.discard();
-          throw outOfDescriptors;
-        }
-      }
-    };
+    return client;
   }
 
   @Override
@@ -178,18 +160,31 @@ final class SdpServerSocketChannel extends ServerSocketChannel implements Readin
     }
   }
 
-  private Acceptor.@Nullable Arrival next(boolean waits, int timeoutMs) throws IOException {
+  private @Nullable SdpSocketChannel next(boolean waits, int timeoutMs) throws IOException {
     Acceptor listening = acceptor;
     if (listening != null) {
-      return waits || listening.isClosed()
-          ? listening.accept(Pollable.timeoutNs(timeoutMs))
-          : listening.take();
-    } else if (waits) {
-      return new Acceptor.OverTcp(policy.accept(tcp.socket(), timeoutMs));
+      SdpStream stream =
+          waits || listening.isClosed()
+              ? listening.accept(Pollable.timeoutNs(timeoutMs))
+              : listening.take();
+      return stream == null ? null : wrap(stream);
     }
-    SocketChannel client = tcp.accept();
+    SocketChannel client =
+        waits ? policy.accept(tcp.socket(), timeoutMs).getChannel() : tcp.accept();
     return client == null || !policy.admit(client.socket())
         ? null
-        : new Acceptor.OverTcp(client.socket());
+        : new SdpSocketChannel(provider(), policy, client);
+  }
+
+  private SdpSocketChannel wrap(SdpStream stream) throws IOException {
+    try {
+      SdpSocketChannel client =
+          new SdpSocketChannel(provider(), policy, Jdk.provider().openSocketChannel());
+      client.adopt(stream);
+      return client;
+    } catch (IOException outOfDescriptors) {
+      stream.close(0);
+      throw outOfDescriptors;
+    }
   }
 }

@@ -4,7 +4,6 @@ import static java.nio.channels.SelectionKey.OP_CONNECT;
 import static java.nio.channels.SelectionKey.OP_READ;
 import static java.nio.channels.SelectionKey.OP_WRITE;
 
-import dev.verbena.sdp.rules.Route;
 import dev.verbena.sdp.socket.BareImpl;
 import dev.verbena.sdp.stream.Buffers;
 import dev.verbena.sdp.stream.Dialing;
@@ -89,7 +88,7 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
       checkUnused();
       if (remote.isUnresolved()) {
         throw new UnresolvedAddressException();
-      } else if (policy.rules().toConnect(askedToBind, remote) == Route.TCP) {
+      } else if (!policy.connectsWithSdp(askedToBind, remote)) {
         useTcp();
         return overTcp(
             () -> timeoutMs == 0 ? tcp.connect(address) : timedConnect(address, timeoutMs));
@@ -99,8 +98,7 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
         // The iwarp device binds the same port.
         tcp.setOption(StandardSocketOptions.SO_REUSEADDR, true);
       }
-      Dialing attempt =
-          new Dialing(policy, buffers, bound, remote, timeoutMs, () -> tcp.connect(address));
+      Dialing attempt = new Dialing(policy, buffers, bound, remote, timeoutMs);
       dialing = attempt;
       readiness.follow(attempt, OP_CONNECT);
       if (!isOpen()) {
@@ -399,12 +397,7 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
       if (isOpen() && !attempt.await(OP_CONNECT, timeoutNs)) {
         throw attempt.timedOut();
       }
-      SdpStream made = attempt.result();
-      if (made == null) {
-        useTcp();
-      } else {
-        adopt(made);
-      }
+      adopt(attempt.result());
       dialing = null;
       done = isOpen();
     } finally {

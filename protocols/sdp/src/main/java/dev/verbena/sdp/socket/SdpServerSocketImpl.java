@@ -1,6 +1,5 @@
 package dev.verbena.sdp.socket;
 
-import dev.verbena.sdp.rules.Route;
 import dev.verbena.sdp.stream.Acceptor;
 import dev.verbena.sdp.stream.Buffers;
 import dev.verbena.sdp.stream.Jdk;
@@ -16,7 +15,7 @@ import java.net.SocketOption;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A server socket that turns out to be SDP, TCP or both as it binds. */
+/** A server socket that turns out to be SDP or TCP as it binds. */
 public final class SdpServerSocketImpl extends BareImpl {
   private final Policy policy;
   private final Buffers buffers = new Buffers();
@@ -36,17 +35,13 @@ public final class SdpServerSocketImpl extends BareImpl {
   @Override
   protected void listen(int backlog) throws IOException {
     InetSocketAddress asked = new InetSocketAddress(address, localport);
-    Policy.TcpBind bind =
-        at -> {
-          tcp.bind(at, backlog);
-          return tcp;
-        };
-    if (policy.rules().toListen(asked) == Route.TCP) {
-      localport = bind.bind(asked).getLocalPort();
-    } else {
-      Acceptor listening = policy.listen(asked, backlog, buffers, bind);
+    if (policy.listensWithSdp(asked)) {
+      Acceptor listening = policy.listen(asked, backlog, buffers);
       acceptor = listening;
       localport = listening.address().getPort();
+    } else {
+      tcp.bind(asked, backlog);
+      localport = tcp.getLocalPort();
     }
   }
 
@@ -59,7 +54,7 @@ public final class SdpServerSocketImpl extends BareImpl {
       client.adopt(listening.accept(Pollable.timeoutNs(timeoutMs())));
     } else {
       try {
-        client.adopt(new Acceptor.OverTcp(policy.accept(tcp, timeoutMs())));
+        client.adopt(policy.accept(tcp, timeoutMs()));
       } catch (SocketException e) {
         throw fromInside(e);
       }

@@ -2,8 +2,6 @@ package dev.verbena.sdp.socket;
 
 import static java.nio.channels.SelectionKey.OP_CONNECT;
 
-import dev.verbena.sdp.rules.Route;
-import dev.verbena.sdp.stream.Acceptor;
 import dev.verbena.sdp.stream.Buffers;
 import dev.verbena.sdp.stream.Dialing;
 import dev.verbena.sdp.stream.Jdk;
@@ -47,14 +45,14 @@ public final class SdpSocketImpl extends BareImpl {
     tcp = Jdk.socket();
   }
 
-  void adopt(Acceptor.Arrival arrival) throws IOException {
-    switch (arrival) {
-      case Acceptor.OverSdp(SdpStream accepted) -> stream = accepted;
-      case Acceptor.OverTcp(Socket accepted) -> {
-        tcp.close();
-        tcp = accepted;
-      }
-    }
+  void adopt(SdpStream accepted) throws IOException {
+    stream = accepted;
+    connected();
+  }
+
+  void adopt(Socket accepted) throws IOException {
+    tcp.close();
+    tcp = accepted;
     connected();
   }
 
@@ -69,7 +67,7 @@ public final class SdpSocketImpl extends BareImpl {
   @Override
   protected void connect(SocketAddress endpoint, int timeout) throws IOException {
     InetSocketAddress remote = Policy.target(endpoint);
-    if (remote.isUnresolved() || policy.rules().toConnect(askedToBind, remote) == Route.TCP) {
+    if (!policy.connectsWithSdp(askedToBind, remote)) {
       try {
         tcp.connect(endpoint, timeout);
       } catch (SocketException e) {
@@ -81,8 +79,7 @@ public final class SdpSocketImpl extends BareImpl {
         // The iwarp device binds the same port.
         tcp.setReuseAddress(true);
       }
-      Dialing attempt =
-          new Dialing(policy, buffers, bound, remote, timeout, () -> tcp.connect(endpoint));
+      Dialing attempt = new Dialing(policy, buffers, bound, remote, timeout);
       dialing = attempt;
       try {
         if (!closed && !attempt.await(OP_CONNECT, Pollable.timeoutNs(timeout))) {

@@ -12,8 +12,6 @@ import dev.verbena.core.Listener;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.support.SocketFailures;
 import dev.verbena.runtime.Log;
-import dev.verbena.runtime.Quietly;
-import dev.verbena.runtime.Threads;
 import dev.verbena.runtime.Workers;
 import dev.verbena.sdp.protocol.Hello;
 import dev.verbena.sdp.protocol.Layout;
@@ -22,7 +20,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
-import java.net.Socket;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
@@ -38,44 +35,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Completes connections in the background and queues them for {@code accept}, as a kernel does.
- * Clients beyond the backlog wait their turn. A TCP listener can feed the same queue.
+ * Clients beyond the backlog wait their turn.
  */
 public final class Acceptor extends Pollable {
   /** Starts the private data of a rejection, before its reason. */
   static final String REJECTION = "SDP: ";
 
   private static final int WAITING_REQUESTS = 1024;
-  private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMillis(100);
-
-  /** A connection that waits to be accepted. */
-  public sealed interface Arrival {
-    /** Closes it. */
-    void discard();
-  }
-
-  /** One over SDP. */
-  public record OverSdp(SdpStream stream) implements Arrival {
-    @Override
-    public void discard() {
-      stream.close(0);
-    }
-  }
-
-  /** One over TCP. */
-  public record OverTcp(Socket socket) implements Arrival {
-    @Override
-    public void discard() {
-      Quietly.close(socket);
-    }
-  }
 
   private final Supplier<Layout> layouts;
   private final Semaphore places;
-  private final Queue<Arrival> arrivals = new ConcurrentLinkedQueue<>();
+  private final Queue<SdpStream> arrivals = new ConcurrentLinkedQueue<>();
   private final List<Listener> listeners = new CopyOnWriteArrayList<>();
   private final Queue<Admission> waitingForPlaces = new ConcurrentLinkedQueue<>();
   private volatile boolean closed;
-  private volatile @Nullable Thread tcpThread;
   private volatile InetSocketAddress address = new InetSocketAddress(0);
 
   /** Makes one that listens nowhere yet. As on Linux, one more than the backlog may wait. */
@@ -90,10 +63,8 @@ public final class Acceptor extends Pollable {
   }
 
   /** Listens on each device that fits. */
-  void listen(
-      Devices devices, InetSocketAddress address, Set<InetAddress> allowed, boolean besideTcp) {
-    Map<Device, Listener> opened =
-        devices.listen(address, device -> options(device, allowed, besideTcp));
+  void listen(Devices devices, InetSocketAddress address, Set<InetAddress> allowed) {
+    Map<Device, Listener> opened = devices.listen(address, device -> options(device, allowed));
     listeners.addAll(opened.values());
     for (Map.Entry<Device, Listener> each : opened.entrySet()) {
       Admission admission = new Admission(each.getKey(), each.getValue());
@@ -105,17 +76,11 @@ public final class Acceptor extends Pollable {
             address.getAddress(), opened.values().iterator().next().address().getPort());
   }
 
-  /** Takes the connections of a blocking TCP listener too. The caller closes it. */
-  void include(ServerSocket tcp, InetSocketAddress at) {
-    address = at;
-    tcpThread = Threads.startVirtual("verbena-sdp-accept", () -> serve(tcp));
-  }
-
   /** Waits for the next connection, with the exceptions of a {@link ServerSocket}. */
-  public Arrival accept(long timeoutNs) throws IOException {
+  public SdpStream accept(long timeoutNs) throws IOException {
     long start = System.nanoTime();
     while (!closed) {
-      Arrival arrival = take();
+      SdpStream arrival = take();
       if (arrival != null) {
         return arrival;
       } else if (!await(
@@ -127,8 +92,8 @@ public final class Acceptor extends Pollable {
   }
 
   /** Returns the next connection, or null. */
-  public @Nullable Arrival take() {
-    Arrival arrival = arrivals.poll();
+  public @Nullable SdpStream take() {
+    SdpStream arrival = arrivals.poll();
     if (arrival != null) {
       freePlace();
     }
@@ -149,50 +114,14 @@ public final class Acceptor extends Pollable {
   public void close() {
     closed = true;
     listeners.forEach(Listener::close);
-
     discardArrivals();
     signal();
-    awaitTcpThread();
   }
 
-  private static ListenOptions options(Device device, Set<InetAddress> allowed, boolean besideTcp) {
-    if (besideTcp) {
-      Carrier.checkFitsBesideTcp(device);
-    }
+  private static ListenOptions options(Device device, Set<InetAddress> allowed) {
     ListenOptions options = ListenOptions.defaults().backlog(WAITING_REQUESTS);
     options = allowed.isEmpty() ? options : options.peers(allowed);
     return Carrier.hasServiceIds(device) ? options.servicePrefix(Hello.SERVICE_PREFIX) : options;
-  }
-
-  /** The TCP port goes on listening, even once closed, until the thread has left its accept. */
-  private void awaitTcpThread() {
-    Thread thread = tcpThread;
-    if (thread != null) {
-      thread.interrupt();
-      Threads.join(thread, Carrier.TIMEOUT);
-    }
-  }
-
-  private void serve(ServerSocket tcp) {
-    try {
-      while (!closed && !tcp.isClosed()) {
-        try {
-          Arrival arrival = new OverTcp(tcp.accept());
-          try {
-            places.acquire();
-          } finally {
-            add(arrival);
-          }
-        } catch (IOException e) {
-          if (!tcp.isClosed()) {
-            Log.warning("Could not accept over TCP", e);
-          }
-          Thread.sleep(PAUSE_AFTER_FAILURE);
-        }
-      }
-    } catch (InterruptedException _) {
-      // It is closing.
-    }
   }
 
   private void freePlace() {
@@ -248,7 +177,7 @@ public final class Acceptor extends Pollable {
     } else {
       session.sender.keepSilent();
     }
-    add(new OverSdp(new SdpStream(session, request.localAddress(), remote)));
+    add(new SdpStream(session, request.localAddress(), remote));
   }
 
   private static String shortage(Exception e) {
@@ -265,7 +194,7 @@ public final class Acceptor extends Pollable {
     }
   }
 
-  private void add(Arrival arrival) {
+  private void add(SdpStream arrival) {
     arrivals.add(arrival);
     if (closed) {
       discardArrivals();
@@ -274,8 +203,8 @@ public final class Acceptor extends Pollable {
   }
 
   private void discardArrivals() {
-    for (Arrival arrival; (arrival = take()) != null; ) {
-      arrival.discard();
+    for (SdpStream arrival; (arrival = take()) != null; ) {
+      arrival.close(0);
     }
   }
 

@@ -2,8 +2,6 @@ package dev.verbena.sdp.stream;
 
 import dev.verbena.core.Capability;
 import dev.verbena.core.Device;
-import dev.verbena.core.RdmaException;
-import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.sdp.protocol.Layout;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -24,16 +22,6 @@ final class Carrier {
    */
   static boolean hasServiceIds(Device device) {
     return device.supports(Capability.SERVICE_IDS) && !holdsTcpPorts(device);
-  }
-
-  /** Refuses a device on which SDP and TCP cannot have the same port. */
-  static void checkFitsBesideTcp(Device device) {
-    if (holdsTcpPorts(device)) {
-      throw new RdmaException(
-          Reason.UNSUPPORTED,
-          "The iwarp device runs on TCP's own ports",
-          "Use SDP alone on this port, or another device.");
-    }
   }
 
   /** Returns a layout without the deep queues of a long path, if the device cannot have one. */

@@ -26,7 +26,6 @@ import java.net.SocketException;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -62,21 +61,6 @@ final class Dialer {
     this.layout = layout;
     this.bound = bound;
     this.remote = remote;
-  }
-
-  /** Connects, or returns nothing, having disturbed no other kind of listener. */
-  Optional<SdpStream> tryConnect() throws InterruptedException {
-    try {
-      return Optional.of(
-          devices.connect(
-              remote,
-              device -> {
-                Carrier.checkFitsBesideTcp(device);
-                return shakeHands(device, Carrier.hasServiceIds(device), Carrier.TIMEOUT);
-              }));
-    } catch (RdmaException _) {
-      return Optional.empty();
-    }
   }
 
   /** Connects, or throws an exception that says what is at the address. */

@@ -3,20 +3,15 @@ package dev.verbena.sdp.stream;
 import static java.nio.channels.SelectionKey.OP_CONNECT;
 
 import dev.verbena.runtime.Threads;
-import dev.verbena.sdp.rules.Route;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A connection in the making, on a thread of its own so that it can be timed and abandoned. */
 public final class Dialing extends Pollable {
-  /** Connects the caller's TCP socket. */
-  public interface Fallback {
-    void connect() throws IOException;
-  }
-
   private final Dialer dialer;
   private final Thread thread;
   private volatile boolean done;
@@ -24,17 +19,15 @@ public final class Dialing extends Pollable {
   private @Nullable SdpStream stream;
   private @Nullable IOException failure;
 
-  /** Starts to connect to an address whose route is not plain TCP. */
+  /** Starts to connect to an address whose route is SDP. */
   public Dialing(
       Policy policy,
       Buffers buffers,
       @Nullable InetSocketAddress bound,
       InetSocketAddress remote,
-      int timeoutMs,
-      Fallback tcp) {
+      int timeoutMs) {
     dialer = new Dialer(policy.devices(), buffers.layout(), bound, remote, timeoutMs);
-    boolean both = policy.rules().toConnect(bound, remote) == Route.BOTH;
-    thread = Threads.startVirtual("verbena-sdp-connect", () -> dial(both ? tcp : null));
+    thread = Threads.startVirtual("verbena-sdp-connect", this::dial);
   }
 
   @Override
@@ -42,12 +35,12 @@ public final class Dialing extends Pollable {
     return done ? events & OP_CONNECT : 0;
   }
 
-  /** Once it is done, returns the stream, or null if TCP has connected instead. */
-  public synchronized @Nullable SdpStream result() throws IOException {
+  /** Once it is done, returns the stream. */
+  public synchronized SdpStream result() throws IOException {
     if (failure != null) {
       throw failure;
     }
-    return stream;
+    return Objects.requireNonNull(stream);
   }
 
   /** Returns the exception for a caller whose time has run out. */
@@ -67,14 +60,11 @@ public final class Dialing extends Pollable {
     finish(made);
   }
 
-  private void dial(@Nullable Fallback tcp) {
+  private void dial() {
     SdpStream made = null;
     IOException failed = null;
     try {
-      made = tcp == null ? dialer.connect() : dialer.tryConnect().orElse(null);
-      if (made == null && tcp != null) {
-        tcp.connect();
-      }
+      made = dialer.connect();
     } catch (IOException e) {
       failed = e;
     } catch (InterruptedException | RuntimeException e) {

@@ -2,7 +2,6 @@ package dev.verbena.sdp.stream;
 
 import dev.verbena.core.Devices;
 import dev.verbena.core.RdmaException;
-import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.sdp.rules.Route;
 import dev.verbena.sdp.rules.Rules;
 import java.io.IOException;
@@ -16,6 +15,7 @@ import java.net.SocketTimeoutException;
 import java.nio.channels.UnsupportedAddressTypeException;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which sockets use SDP, and on which devices.
@@ -24,11 +24,6 @@ import java.util.concurrent.TimeUnit;
  */
 public record Policy(Devices devices, Rules rules, Set<InetAddress> allowedClients) {
   private static final int USUAL_BACKLOG = 50;
-
-  /** Binds a server's TCP socket, and returns it in blocking mode. */
-  public interface TcpBind {
-    ServerSocket bind(InetSocketAddress address) throws IOException;
-  }
 
   public Policy(Devices devices, Rules rules) {
     this(devices, rules, Set.of());
@@ -74,28 +69,27 @@ public record Policy(Devices devices, Rules rules, Set<InetAddress> allowedClien
         : inet;
   }
 
-  /** Listens with SDP, and with TCP too if the rules say so. */
-  public Acceptor listen(InetSocketAddress address, int backlog, Buffers buffers, TcpBind tcp)
-      throws IOException {
+  /** Returns whether a server that binds this address speaks SDP, and not the JDK's TCP. */
+  public boolean listensWithSdp(InetSocketAddress local) {
+    return !local.isUnresolved() && rules.toListen(local) == Route.SDP;
+  }
+
+  /** Returns the same of a client, which may have asked to bind an address. */
+  public boolean connectsWithSdp(@Nullable InetSocketAddress bound, InetSocketAddress peer) {
+    return !peer.isUnresolved() && rules.toConnect(bound, peer) == Route.SDP;
+  }
+
+  /** Listens with SDP. */
+  public Acceptor listen(InetSocketAddress address, int backlog, Buffers buffers)
+      throws BindException {
     Acceptor acceptor = new Acceptor(backlog < 1 ? USUAL_BACKLOG : backlog, buffers::layout);
-    boolean both = rules.toListen(address) == Route.BOTH;
-    InetSocketAddress at = address;
-    if (both) {
-      ServerSocket bound = tcp.bind(address);
-      at = new InetSocketAddress(address.getAddress(), bound.getLocalPort());
-      acceptor.include(bound, at);
-    }
     try {
-      acceptor.listen(devices, at, allowedClients, both);
+      acceptor.listen(devices, address, allowedClients);
     } catch (RdmaException e) {
-      if (!both || e.reason() == Reason.ADDRESS_IN_USE) {
-        acceptor.close();
-        BindException failure = new BindException(e.getMessage());
-        failure.initCause(e);
-        throw failure;
-      }
-      System.getLogger("dev.verbena.sdp")
-          .log(System.Logger.Level.WARNING, "Only TCP listens at {0}. {1}", at, e.getMessage());
+      acceptor.close();
+      BindException failure = new BindException(e.getMessage());
+      failure.initCause(e);
+      throw failure;
     }
     return acceptor;
   }

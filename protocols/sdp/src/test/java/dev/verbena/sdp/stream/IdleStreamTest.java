@@ -25,10 +25,10 @@ final class IdleStreamTest {
   void anIdleStreamGivesItsBuffersBackAndWorksOn(String name) throws Exception {
     try (Devices devices = Devices.named(name, DeviceOptions.defaults())) {
       Buffers buffers = new Buffers();
-      Acceptor acceptor = new Policy(devices, Rules.ALWAYS).listen(ANY_PORT, 1, buffers, null);
+      Acceptor acceptor = new Policy(devices, Rules.ALWAYS).listen(ANY_PORT, 1, buffers);
       SdpStream client =
           new Dialer(devices, buffers.layout(), null, acceptor.address(), 0).connect();
-      SdpStream server = ((Acceptor.OverSdp) acceptor.accept(PATIENCE.toNanos())).stream();
+      SdpStream server = acceptor.accept(PATIENCE.toNanos());
       long atFirst = bytesHeld(client);
       assertTrue(atFirst < 200 << 10, atFirst + " bytes");
 
