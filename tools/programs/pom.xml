@@ -38,10 +38,49 @@
       <groupId>io.grpc</groupId>
       <artifactId>grpc-stub</artifactId>
     </dependency>
+    <!-- So that the agent's jar is built before the tests, and stays off their class path. -->
+    <dependency>
+      <groupId>dev.verbena</groupId>
+      <artifactId>verbena-agent</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-testsuite</artifactId>
+      <version>4.2.21.Final</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>ch.qos.logback</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <verbena.agent>${project.basedir}/../../adapters/agent/target/verbena-agent-${project.version}.jar</verbena.agent>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
       <!-- The scripts run what is in target/lib. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
