@@ -2,20 +2,26 @@ import dev.verbena.programs.workloads.Figure;
 import dev.verbena.programs.workloads.Meter;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.SparkConf;
+import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import scala.Tuple2;
 
-/** Shuffles 128 MiB between two executors. The argument says whether they are on one host. */
+/**
+ * Shuffles 128 MiB between two executors, and collects 16 MiB from them. The argument says whether
+ * they are on one host.
+ */
 public final class SparkClient {
   private static final int EXECUTORS = 2;
   private static final int PARTITIONS = 4;
   private static final int RECORDS = 32 << 10;
+  private static final int COLLECTED = 4 << 10;
   private static final int RECORD_BYTES = 4 << 10;
   private static final int MOST_SEARCHES = 1000;
 
@@ -26,29 +32,43 @@ public final class SparkClient {
     try (JavaSparkContext spark = new JavaSparkContext(new SparkConf().setAppName("shuffle"))) {
       // This waits for both executors.
       fastBytes(spark);
-      Figure figure = Figure.bytes("shuffle");
-      new Meter(() -> fastBytes(spark))
-          .measure(
-              Boolean.parseBoolean(arguments[0]) ? figure : figure.mayStayOnTcp(),
-              () -> () -> shuffle(spark, checksum));
+      Meter meter = new Meter(() -> fastBytes(spark));
+      // Executors send shuffle files with sendfile.
+      meter.measure(Figure.bytes("shuffle").mayStayOnTcp(), () -> () -> shuffle(spark, checksum));
+      Figure collect = Figure.bytes("collect");
+      meter.measure(
+          Boolean.parseBoolean(arguments[0]) ? collect : collect.mayStayOnTcp(),
+          () -> () -> collect(spark));
     }
   }
 
   private static long shuffle(JavaSparkContext spark, long expected) {
-    int each = RECORDS / PARTITIONS;
     long checksum =
-        spark
-            .parallelize(IntStream.range(0, PARTITIONS).boxed().toList(), PARTITIONS)
-            .flatMapToPair(
-                part ->
-                    IntStream.range(part * each, (part + 1) * each)
-                        .mapToObj(SparkClient::record)
-                        .iterator())
+        records(spark, RECORDS)
             .partitionBy(new HashPartitioner(PARTITIONS))
             .map(SparkClient::checksum)
             .reduce(Long::sum);
     Meter.check(checksum == expected, "the checksum of a shuffle");
     return (long) RECORDS * RECORD_BYTES;
+  }
+
+  private static long collect(JavaSparkContext spark) {
+    List<Tuple2<Integer, byte[]>> all = records(spark, COLLECTED).collect();
+    for (int key = 0; key < COLLECTED; key++) {
+      Meter.check(checksum(all.get(key)) == checksum(record(key)), "a collected record");
+    }
+    return (long) COLLECTED * RECORD_BYTES;
+  }
+
+  private static JavaPairRDD<Integer, byte[]> records(JavaSparkContext spark, int count) {
+    int each = count / PARTITIONS;
+    return spark
+        .parallelize(IntStream.range(0, PARTITIONS).boxed().toList(), PARTITIONS)
+        .flatMapToPair(
+            part ->
+                IntStream.range(part * each, (part + 1) * each)
+                    .mapToObj(SparkClient::record)
+                    .iterator());
   }
 
   private static Tuple2<Integer, byte[]> record(int key) {
