@@ -33,9 +33,12 @@ public record Sample(Figure figure, double rate, long payload, long fastBytes) {
             Long.parseLong(fields[8])));
   }
 
-  /** Returns whether the agent carried at least half as much as the payload. */
+  /**
+   * Returns whether the agent carried half as much as the payload. A tenth will do for bulk data,
+   * since what a slow reader's ring cannot hold goes over TCP.
+   */
   public boolean leftTcp() {
-    return fastBytes > 0 && fastBytes >= payload / 2;
+    return fastBytes > 0 && fastBytes >= payload / (figure.inBytes() ? 10 : 2);
   }
 
   String line() {
