@@ -82,7 +82,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- One of Netty's tests holds several copies of 50 MiB. -->
-          <argLine>--enable-native-access=ALL-UNNAMED -Xmx512m</argLine>
+          <argLine>--enable-native-access=ALL-UNNAMED -Xmx512m ${late.c2}</argLine>
         </configuration>
       </plugin>
     </plugins>
