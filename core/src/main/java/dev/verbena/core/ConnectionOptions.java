@@ -166,8 +166,8 @@ public final class ConnectionOptions {
 
   /**
    * Sets about how long a peer may be unreachable before the connection ends. The default is 30
-   * seconds. InfiniBand and RoCE cards notice only while a request is under way, and give up
-   * sooner: after eight times the {@link #ackTimeout}.
+   * seconds. An InfiniBand or a RoCE card probes an idle peer this often, and gives up on a probe
+   * or a request after eight times the {@link #ackTimeout}.
    */
   public ConnectionOptions peerTimeout(Duration peerTimeout) {
     return with(copy -> copy.peerTimeout = OptionChecks.positive(peerTimeout, "peerTimeout"));

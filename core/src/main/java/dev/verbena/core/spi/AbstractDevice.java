@@ -65,11 +65,6 @@ public abstract class AbstractDevice extends Resource implements Device {
     return 0;
   }
 
-  /** Returns whether a listener takes the TCP port of the same number, as iWARP's do. */
-  public boolean holdsTcpPorts() {
-    return name.equals("iwarp");
-  }
-
   /** Tells subscribers of an event that concerns the whole device. Any thread may call it. */
   public final void publish(Event.Kind kind, String description) {
     events.publish(kind, description, null, null);

@@ -152,6 +152,7 @@ public final class IbverbsConnection extends AbstractConnection {
       }
       if (outcome.isPresent()) {
         sends.start();
+        queuePair.keepAlive();
         established(outcome.get().local(), outcome.get().privateData());
       }
       if (event.type() == RDMA_CM_EVENT_DISCONNECTED) {

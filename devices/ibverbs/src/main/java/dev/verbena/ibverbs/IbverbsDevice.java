@@ -140,11 +140,6 @@ public final class IbverbsDevice extends AbstractDevice {
     return listeners;
   }
 
-  @Override
-  public boolean holdsTcpPorts() {
-    return card.isIwarp();
-  }
-
   public boolean isLost() {
     return lost.get();
   }

@@ -14,19 +14,17 @@ import dev.verbena.core.EventQueue;
 import dev.verbena.core.ListenOptions;
 import dev.verbena.core.Listener;
 import dev.verbena.core.RdmaException.Reason;
-import dev.verbena.core.support.TcpPorts;
 import dev.verbena.harness.Waits;
 import dev.verbena.harness.cards.Fabric;
 import dev.verbena.harness.cards.Model;
-import java.io.IOException;
+import dev.verbena.linux.Errno;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Choosing among cards, and between a card and {@code iwarp}. */
@@ -123,25 +121,26 @@ final class CardChoiceTest extends CardTestBase {
             .contains("65536 bytes, so an automatic choice passes over"));
   }
 
-  @Test
-  void anEfaIsPassedOverAndSaidNotToBeServed() {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void anEfaIsPassedOverAndSaidNotToBeServed(boolean hasProvider) {
     fabric = new Fabric(Model.EFA);
+    if (!hasProvider) {
+      fabric.fail("ibv_get_device_list", Errno.ENODEV);
+    }
     assertEquals("iwarp", Device.nameFor(HOST));
     assertTrue(
         listed().failure().orElseThrow().problem().contains("is an EFA, which is not served"));
   }
 
-  @ParameterizedTest
-  @MethodSource("dev.verbena.harness.cards.Model#served")
-  void aCardSaysWhetherItsListenersTakeTheTcpPort(Model model) throws IOException {
-    open(model);
-    try (ServerSocket tcp = new ServerSocket(0, 1, HOST)) {
-      InetSocketAddress same = new InetSocketAddress(HOST, tcp.getLocalPort());
-      if (TcpPorts.areHeldBy(device)) {
-        assertFails(Reason.ADDRESS_IN_USE, "already listens", () -> device.listen(same));
-      } else {
-        assertEquals(same, device.listen(same).address());
-      }
+  @Test
+  void aServerOnAnIwarpCardLeavesOutTheDeviceThatNeedsTheSameTcpPort() {
+    fabric = new Fabric(Model.IWARP);
+    try (Devices devices = Devices.automatic()) {
+      Map<Device, Listener> listeners =
+          devices.listen(new InetSocketAddress(HOST, 0), ListenOptions.defaults());
+      assertEquals(
+          List.of(fabric.device(0)), listeners.keySet().stream().map(Device::name).toList());
     }
   }
 

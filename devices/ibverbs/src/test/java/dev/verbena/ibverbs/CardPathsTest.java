@@ -15,6 +15,7 @@ import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.Region;
 import dev.verbena.core.RouteHeader;
 import dev.verbena.core.Status;
+import dev.verbena.harness.Waits;
 import dev.verbena.harness.cards.Model;
 import dev.verbena.linux.Errno;
 import java.time.Duration;
@@ -22,6 +23,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a card is told of the way to its peer. */
@@ -63,6 +65,29 @@ final class CardPathsTest extends CardTestBase {
     fabric.cutLink();
     assertTrue(client.work(1).send());
     assertEquals(Status.RETRIES_EXCEEDED, next(client, Completion::status));
+  }
+
+  @Test
+  void anEndThatOnlyWaitsNoticesADeadHost() throws Exception {
+    open(Model.CONNECTX_ROCE);
+    connect(DEFAULTS.peerTimeout(Duration.ofMillis(1)).ackTimeout(Duration.ofMillis(1)));
+    assertTrue(client.receive(1, holding("")));
+    fabric.cutLink();
+    assertEquals(Status.FLUSHED, next(client, Completion::status));
+    assertEquals(Reason.PEER_LOST, client.failure().orElseThrow().reason());
+  }
+
+  @ParameterizedTest
+  @MethodSource("dev.verbena.harness.cards.Model#served")
+  void neitherProgramSeesAProbe(Model model) throws Exception {
+    open(model);
+    connect(DEFAULTS.peerTimeout(Duration.ofMillis(1)).sendDepth(1));
+    assertTrue(server.receive(1, holding("")) && server.receive(2, holding("")));
+    succeed(client, client.work(1).send());
+    Waits.until(() -> fabric.seen("empty_write").size() >= 2);
+    succeed(client, client.work(2).send());
+    assertEquals(0, client.completions().poll(Completion::check));
+    assertEquals(2, server.completions().poll(Completion::check));
   }
 
   @ParameterizedTest

@@ -40,9 +40,9 @@ final class MonitoringTest {
     try (ConnectedPair pair = ConnectedPair.open("shm", LOOPBACK)) {
       Connection client = pair.client();
       Region region = client.domain().allocate(10);
-      client.receive(0, region);
+      assertTrue(client.receive(0, region));
       for (int i = 0; i < 3; i++) {
-        client.work(i).data(region).send();
+        assertTrue(client.work(i).data(region).send());
       }
       Set<ObjectName> opened = new HashSet<>(beans.queryNames(devices, null));
       opened.removeAll(before);
@@ -69,8 +69,8 @@ final class MonitoringTest {
     try (Recording recording = new Recording()) {
       recording.start();
       try (ConnectedPair pair = ConnectedPair.open("shm", LOOPBACK)) {
-        pair.server().receive(0, pair.server().domain().allocate(7));
-        pair.client().work(0).data(pair.client().domain().allocate(7)).send();
+        assertTrue(pair.server().receive(0, pair.server().domain().allocate(7)));
+        assertTrue(pair.client().work(0).data(pair.client().domain().allocate(7)).send());
         pair.server().completions().await(Duration.ofSeconds(60), Completion::check);
       }
       try (Device device = Device.open("shm")) {

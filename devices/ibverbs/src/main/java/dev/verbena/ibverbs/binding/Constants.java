@@ -2,8 +2,7 @@ package dev.verbena.ibverbs.binding;
 
 /** Constants under their names in C. An interop test checks each against the installed headers. */
 public final class Constants {
-  static final int AF_INET = 2;
-  static final int AF_INET6 = 10;
+
   public static final int PROT_READ = 1;
   public static final int PROT_WRITE = 2;
   public static final int MAP_PRIVATE = 2;

@@ -20,6 +20,7 @@ public final class Diagnosis {
   /** With less, one connection of a layer and a program's first buffers may not fit. */
   private static final long LEAST_LOCKED_BYTES = 4L << 20;
 
+  private static final String AMAZON_VENDOR = "0x1d0f";
   private static final int CAP_IPC_LOCK = 14;
 
   private static final String PASS_DEVICES =
@@ -73,12 +74,16 @@ public final class Diagnosis {
     return unavailable(
         "There is no RDMA card here",
         "Load the card's driver, or add a software one with 'rdma link add rxe0 type rxe netdev"
-            + " eth0', or use the shm or iwarp device. "
+            + " eth0', or use the shm or iwarp device. Amazon's EFA is not served. "
             + PASS_DEVICES);
   }
 
   /** Explains why libibverbs does not list, or cannot open, a card that the kernel has. */
   public RdmaException cannotOpen(String card) {
+    // Installing its provider would not help.
+    if (read("sys/class/infiniband/" + card + "/device/vendor").startsWith(AMAZON_VENDOR)) {
+      return CallFailures.noReliableConnections(card, true);
+    }
     Optional<String> node =
         list("sys/class/infiniband_verbs").stream()
             .filter(

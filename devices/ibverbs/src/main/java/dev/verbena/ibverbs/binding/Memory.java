@@ -7,7 +7,9 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import dev.verbena.core.Gid;
+import dev.verbena.linux.SocketAddresses;
 import java.lang.foreign.MemorySegment;
+import java.net.InetSocketAddress;
 
 /**
  * Native memory by address. Nothing is checked, so whoever uses an address must keep its memory
@@ -47,6 +49,10 @@ public final class Memory {
   public static void putGid(long address, Gid gid) {
     putLong(address, Long.reverseBytes(gid.high()));
     putLong(address + Long.BYTES, Long.reverseBytes(gid.low()));
+  }
+
+  public static InetSocketAddress getSocketAddress(long address) {
+    return SocketAddresses.read(ALL.asSlice(address, SocketAddresses.BYTES));
   }
 
   public static String getString(long address) {

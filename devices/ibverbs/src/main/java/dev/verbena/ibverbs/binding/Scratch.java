@@ -1,7 +1,9 @@
 package dev.verbena.ibverbs.binding;
 
+import dev.verbena.linux.SocketAddresses;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.net.InetSocketAddress;
 
 /** Zeroed memory for the arguments of setup calls, freed at the end of a try block. */
 public final class Scratch implements AutoCloseable {
@@ -9,6 +11,13 @@ public final class Scratch implements AutoCloseable {
 
   public long allocate(int size) {
     return arena.allocate(size, Long.BYTES).address();
+  }
+
+  /** Returns a {@code struct sockaddr}. */
+  public long copyOf(InetSocketAddress address) {
+    MemorySegment memory = arena.allocate(SocketAddresses.BYTES, Long.BYTES);
+    SocketAddresses.write(memory, address);
+    return memory.address();
   }
 
   public long copyOf(byte[] bytes) {

@@ -213,8 +213,8 @@ public final class Structs {
     public static final int SIZE = 128;
     public static final int WR_ID = 0;
     static final int NEXT = 8;
-    static final int SG_LIST = 16;
-    static final int NUM_SGE = 24;
+    public static final int SG_LIST = 16;
+    public static final int NUM_SGE = 24;
     public static final int OPCODE = 28;
     public static final int SEND_FLAGS = 32;
     public static final int IMM_DATA = 36;
@@ -308,22 +308,5 @@ public final class Structs {
     public static final int ADDR = 8;
 
     private RdmaCmJoinMcAttrEx() {}
-  }
-
-  static final class SockaddrIn {
-    static final int SIN_FAMILY = 0;
-    static final int SIN_PORT = 2;
-    static final int SIN_ADDR = 4;
-
-    private SockaddrIn() {}
-  }
-
-  static final class SockaddrIn6 {
-    static final int SIZE = 28;
-    static final int SIN6_PORT = 2;
-    static final int SIN6_ADDR = 8;
-    static final int SIN6_SCOPE_ID = 24;
-
-    private SockaddrIn6() {}
   }
 }

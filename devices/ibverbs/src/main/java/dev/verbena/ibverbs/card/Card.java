@@ -35,8 +35,8 @@ import java.util.stream.IntStream;
 
 /** An open card: its context, and what it says that it can do. */
 public final class Card implements AutoCloseable {
-  /** The places that a send queue and a completion queue keep for binding windows. */
-  public static final int BIND_PLACES = 8;
+  /** The places that a send queue and a completion queue keep for binds and probes. */
+  public static final int SPARE_PLACES = 8;
 
   /** No verb tells how much can be inline, so these are tried in turn. */
   private static final int[] INLINE_SIZES = {1024, 512, 256, 192, 128, 96, 64, 48, 32, 16};
@@ -187,9 +187,9 @@ public final class Card implements AutoCloseable {
           Math.min(
               lesser(IbvDeviceAttr.MAX_QP_WR, IbvDeviceAttr.MAX_SRQ_WR)
                       / (mlx5 ? CONNECTX_BLOCKS : 1)
-                  - bindPlaces(),
+                  - SPARE_PLACES,
               limit(Limit.COMPLETION_QUEUE_CAPACITY) / 2);
-      case COMPLETION_QUEUE_CAPACITY -> attribute(IbvDeviceAttr.MAX_CQE) - bindPlaces();
+      case COMPLETION_QUEUE_CAPACITY -> attribute(IbvDeviceAttr.MAX_CQE) - SPARE_PLACES;
       case PIECES -> lesser(IbvDeviceAttr.MAX_SGE, IbvDeviceAttr.MAX_SRQ_SGE);
       case READ_PIECES ->
           Math.min(
@@ -249,10 +249,6 @@ public final class Card implements AutoCloseable {
       throw CallFailures.of("find the address among the GIDs of " + name, Errno.EADDRNOTAVAIL);
     }
     return found;
-  }
-
-  public int bindPlaces() {
-    return supports(Capability.WINDOWS) ? BIND_PLACES : 0;
   }
 
   public Handle newDomain() {

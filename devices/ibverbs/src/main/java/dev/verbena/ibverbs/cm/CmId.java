@@ -8,7 +8,6 @@ import dev.verbena.ibverbs.binding.Call;
 import dev.verbena.ibverbs.binding.Handle;
 import dev.verbena.ibverbs.binding.Memory;
 import dev.verbena.ibverbs.binding.Scratch;
-import dev.verbena.ibverbs.binding.Sockaddr;
 import dev.verbena.ibverbs.binding.Structs.RdmaCmId;
 import dev.verbena.ibverbs.card.Cards;
 import java.net.InetSocketAddress;
@@ -85,17 +84,17 @@ public final class CmId implements AutoCloseable {
   }
 
   public InetSocketAddress localAddress() {
-    return Sockaddr.read(address() + RdmaCmId.ROUTE__ADDR__SRC_ADDR);
+    return Memory.getSocketAddress(address() + RdmaCmId.ROUTE__ADDR__SRC_ADDR);
   }
 
   InetSocketAddress remoteAddress() {
-    return Sockaddr.read(address() + RdmaCmId.ROUTE__ADDR__DST_ADDR);
+    return Memory.getSocketAddress(address() + RdmaCmId.ROUTE__ADDR__DST_ADDR);
   }
 
   /** Returns 0 or the error number. */
   public int bind(InetSocketAddress local) {
     try (Scratch scratch = new Scratch()) {
-      return Call.RDMA_BIND_ADDR.attempt(address(), Sockaddr.write(scratch, local));
+      return Call.RDMA_BIND_ADDR.attempt(address(), scratch.copyOf(local));
     }
   }
 

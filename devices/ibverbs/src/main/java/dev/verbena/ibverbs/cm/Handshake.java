@@ -21,7 +21,6 @@ import dev.verbena.ibverbs.IbverbsDevice;
 import dev.verbena.ibverbs.binding.Call;
 import dev.verbena.ibverbs.binding.Handle;
 import dev.verbena.ibverbs.binding.Scratch;
-import dev.verbena.ibverbs.binding.Sockaddr;
 import dev.verbena.ibverbs.card.Cards;
 import dev.verbena.ibverbs.qp.LocalPort;
 import dev.verbena.ibverbs.qp.QueuePair;
@@ -92,9 +91,7 @@ public final class Handshake {
     connection.options().localAddress().ifPresent(local -> device.bind(made, local));
     check(made.setTrafficClass(connection.options().trafficClass()));
     try (Scratch scratch = new Scratch()) {
-      check(
-          Call.RDMA_RESOLVE_ADDR.attempt(
-              made.address(), 0, Sockaddr.write(scratch, peer), timeoutMs()));
+      check(Call.RDMA_RESOLVE_ADDR.attempt(made.address(), 0, scratch.copyOf(peer), timeoutMs()));
     }
   }
 

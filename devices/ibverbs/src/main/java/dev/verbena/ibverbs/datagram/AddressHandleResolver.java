@@ -20,7 +20,6 @@ import dev.verbena.ibverbs.binding.CallFailures;
 import dev.verbena.ibverbs.binding.Handle;
 import dev.verbena.ibverbs.binding.Memory;
 import dev.verbena.ibverbs.binding.Scratch;
-import dev.verbena.ibverbs.binding.Sockaddr;
 import dev.verbena.ibverbs.binding.Structs.IbvAhAttr;
 import dev.verbena.ibverbs.binding.Structs.IbvSaPathRec;
 import dev.verbena.ibverbs.binding.Structs.RdmaCmId;
@@ -202,13 +201,13 @@ final class AddressHandleResolver implements AutoCloseable {
     Memory.putInt(
         join + RdmaCmJoinMcAttrEx.JOIN_FLAGS,
         sendOnly ? RDMA_MC_JOIN_FLAG_SENDONLY_FULLMEMBER : RDMA_MC_JOIN_FLAG_FULLMEMBER);
-    Memory.putLong(join + RdmaCmJoinMcAttrEx.ADDR, Sockaddr.write(scratch, group));
+    Memory.putLong(join + RdmaCmJoinMcAttrEx.ADDR, scratch.copyOf(group));
     return join;
   }
 
   private static int leave(CmId id, InetSocketAddress group) {
     try (Scratch scratch = new Scratch()) {
-      return Call.RDMA_LEAVE_MULTICAST.attempt(id.address(), Sockaddr.write(scratch, group));
+      return Call.RDMA_LEAVE_MULTICAST.attempt(id.address(), scratch.copyOf(group));
     }
   }
 }

@@ -10,7 +10,6 @@ import dev.verbena.core.spi.Failures;
 import dev.verbena.ibverbs.IbverbsDevice;
 import dev.verbena.ibverbs.binding.Call;
 import dev.verbena.ibverbs.binding.Scratch;
-import dev.verbena.ibverbs.binding.Sockaddr;
 import dev.verbena.ibverbs.card.Cards;
 import dev.verbena.ibverbs.cm.CmEvent;
 import dev.verbena.ibverbs.cm.CmFailures;
@@ -70,7 +69,7 @@ final class ResolutionQueries implements AutoCloseable {
     bind();
     long timeoutMs = CmId.milliseconds(endpoint.options().timeout());
     try (Scratch scratch = new Scratch()) {
-      long address = Sockaddr.write(scratch, subject);
+      long address = scratch.copyOf(subject);
       ask(RDMA_CM_EVENT_ADDR_RESOLVED, Call.RDMA_RESOLVE_ADDR, 0, address, timeoutMs);
     }
     ask(RDMA_CM_EVENT_ROUTE_RESOLVED, Call.RDMA_RESOLVE_ROUTE, timeoutMs, 0, 0);

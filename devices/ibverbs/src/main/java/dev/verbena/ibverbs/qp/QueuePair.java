@@ -35,6 +35,7 @@ public final class QueuePair {
   private final IbverbsCompletionQueue receiveQueue;
   private final SendQueue sends;
   private final WindowBinder binder;
+  private final KeepAlive keepAlive;
   private final @Nullable ReceiveQueue ownReceives;
   private final CompletionStore sendRecords;
   private final CompletionStore receiveRecords;
@@ -62,6 +63,7 @@ public final class QueuePair {
       }
       sends = new SendQueue(device, owner, sendQueue, handle.address(), setup.options());
       binder = new WindowBinder(card, owner, sendQueue, sends, setup.options().timeout());
+      keepAlive = new KeepAlive(device, owner, sendQueue, sends, setup.options().peerTimeout());
       sendRecords = sends.tracker;
       if (shared == null) {
         ownReceives =
@@ -102,6 +104,11 @@ public final class QueuePair {
     return binder;
   }
 
+  /** Starts to probe the peer. One that a connection manager set up always allows such writes. */
+  public void keepAlive() {
+    keepAlive.start();
+  }
+
   public boolean postReceive(ReceiveRequest request) {
     return Objects.requireNonNull(ownReceives).post(request);
   }
@@ -121,12 +128,14 @@ public final class QueuePair {
     return switch (WorkId.kind(workId)) {
       case WorkId.SEND -> sendRecords;
       case WorkId.RECEIVE -> receiveRecords;
+      case WorkId.PROBE -> keepAlive;
       default -> binder;
     };
   }
 
   /** Keeps new requests from the card, says goodbye, and has the card flush the rest. */
   void stop(Runnable goodbye) {
+    keepAlive.stop();
     sends.stop();
     if (ownReceives != null) {
       ownReceives.stop();
@@ -155,6 +164,7 @@ public final class QueuePair {
     collect();
     sendQueue.detach(this, sendRecords);
     sendQueue.detach(this, binder);
+    sendQueue.detach(this, keepAlive);
     receiveQueue.detach(this, receiveRecords);
     giveBackPlaces();
   }
@@ -195,7 +205,7 @@ public final class QueuePair {
     var shape =
         new QueuePairShape(
             type,
-            options.sendDepth() + card.bindPlaces(),
+            options.sendDepth() + Card.SPARE_PLACES,
             options.receiveDepth(),
             options.maxPieces(),
             options.maxInline());

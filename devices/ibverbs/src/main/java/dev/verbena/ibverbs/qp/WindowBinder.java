@@ -119,7 +119,7 @@ public final class WindowBinder extends CompletionStore {
   public void complete(long position, long completion) {
     finished = position + 1;
     inFlight.decrementAndGet();
-    completions.bindPlaces().release();
+    completions.sparePlaces().release();
     int status = Memory.getInt(completion + IbvWc.STATUS);
     if (status == IBV_WC_WR_FLUSH_ERR || (status != IBV_WC_SUCCESS && owner.user().isClosed())) {
       owner.trouble(null);
@@ -144,17 +144,17 @@ public final class WindowBinder extends CompletionStore {
 
   @Override
   public void abandon() {
-    completions.bindPlaces().release(inFlight.getAndSet(0));
+    completions.sparePlaces().release(inFlight.getAndSet(0));
   }
 
   /** Posts the bind and keeps the window, or frees it if the connection has ended. */
   private void post(long work, Handle window) {
-    if (!await(completions.bindPlaces()::tryAcquire, TimeUnit.NANOSECONDS.convert(timeout))) {
+    if (!await(completions.sparePlaces()::tryAcquire, TimeUnit.NANOSECONDS.convert(timeout))) {
       window.close();
       throw new RdmaException(
           Reason.TIMED_OUT,
           "%d earlier binds have waited %d ms behind unfinished requests"
-              .formatted(Card.BIND_PLACES, timeout.toMillis()),
+              .formatted(Card.SPARE_PLACES, timeout.toMillis()),
           "Let the send queue's requests complete before binding more windows.");
     }
     synchronized (windows) {
@@ -165,7 +165,7 @@ public final class WindowBinder extends CompletionStore {
       }
       // The end may have given back this place with the others.
       if (inFlight.getAndUpdate(count -> Math.max(0, count - 1)) > 0) {
-        completions.bindPlaces().release();
+        completions.sparePlaces().release();
       }
     }
     window.close();

@@ -38,7 +38,7 @@ public final class IbverbsCompletionQueue extends AbstractCompletionQueue {
   private final MemorySegment chunk = Arena.ofAuto().allocate((long) CHUNK * IbvWc.SIZE, 64);
   private final long chunkAddress = chunk.address();
   private final QueuePairTable<QueuePair> queuePairs = new QueuePairTable<>();
-  private final Semaphore bindPlaces = new Semaphore(Card.BIND_PLACES);
+  private final Semaphore sparePlaces = new Semaphore(Card.SPARE_PLACES);
 
   /** The addresses of the queues in C; none once it is closed. */
   private long[] cqs = {};
@@ -60,7 +60,7 @@ public final class IbverbsCompletionQueue extends AbstractCompletionQueue {
     ops = device.card().ops();
     number = device.events().add(this);
     try {
-      parts = new CardQueues(capacity, device.card().bindPlaces(), this::addPart);
+      parts = new CardQueues(capacity, Card.SPARE_PLACES, this::addPart);
     } catch (RuntimeException e) {
       device.events().remove(number);
       throw e;
@@ -71,9 +71,9 @@ public final class IbverbsCompletionQueue extends AbstractCompletionQueue {
     return parts;
   }
 
-  /** Returns the places that the queue has, beyond its capacity, for the completions of binds. */
-  public Semaphore bindPlaces() {
-    return bindPlaces;
+  /** Returns the places that the queue has, beyond its capacity, for binds and probes. */
+  public Semaphore sparePlaces() {
+    return sparePlaces;
   }
 
   public void attach(QueuePair queuePair) {
@@ -122,7 +122,7 @@ public final class IbverbsCompletionQueue extends AbstractCompletionQueue {
   /** Returns false if there is no such queue in C. */
   private boolean collect(int part) {
     // Other connections may keep the queue busy for ever, but it never holds more than this.
-    for (int left = capacity() + Card.BIND_PLACES, taken = CHUNK;
+    for (int left = capacity() + Card.SPARE_PLACES, taken = CHUNK;
         left > 0 && taken == CHUNK;
         left -= taken) {
       lock.lock();

@@ -129,6 +129,20 @@ public final class SendQueue extends WorkQueue {
     }
   }
 
+  /** Returns whether no request is under way or held back in a batch. */
+  public boolean isQuiet() {
+    lock.lock();
+    try {
+      return list.isEmpty() && isIdle();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  public boolean hasSent() {
+    return tracker.settled() != 0;
+  }
+
   /**
    * Looks for failures if nothing has finished since the last call, and returns whether the queue
    * is in use. For the monitor.

@@ -8,6 +8,7 @@ public final class WorkId {
   public static final int SEND = 0;
   public static final int RECEIVE = 1;
   public static final int BIND = 2;
+  public static final int PROBE = 3;
 
   private WorkId() {}
 

@@ -128,8 +128,8 @@ public final class Fabric implements AutoCloseable {
   /**
    * Returns the values that the cards were given for a field, oldest first: {@code access}, {@code
    * comp_vector}, {@code tos}, {@code traffic_class}, {@code sl}, {@code timeout}, {@code
-   * read_sink_key}, {@code listen} for ports, or {@code open} for the index of each card that was
-   * opened.
+   * read_sink_key}, {@code listen} for ports, {@code empty_write} for queue pairs, or {@code open}
+   * for the index of each card that was opened.
    */
   public List<Long> seen(String field) {
     return List.copyOf(seen.getOrDefault(field, new ArrayDeque<>()));
@@ -217,6 +217,9 @@ public final class Fabric implements AutoCloseable {
           "Max locked memory " + lockedLimit + " " + lockedLimit + " bytes");
       for (Card card : cards) {
         write(root.resolve("sys/class/infiniband/" + card.name + "/ports/1/state"), "4: ACTIVE");
+        write(
+            root.resolve("sys/class/infiniband/" + card.name + "/device/vendor"),
+            "0x%04x".formatted(model.vendor));
       }
       return root;
     } catch (IOException e) {

@@ -65,6 +65,9 @@ final class Responder {
     if (ours == null) {
       return refuse(qp, EVENT_QP_ACCESS_ERR, WC_REM_ACCESS_ERR);
     } else if (request.isWrite()) {
+      if (length == 0) {
+        qp.fabric.note("empty_write", qp.number);
+      }
       Piece.scatter(Piece.gather(theirs), List.of(ours));
     } else {
       Piece.scatter(ours.toArray(JAVA_BYTE), theirs);
