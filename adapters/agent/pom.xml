@@ -179,6 +179,11 @@
           </execution>
         </executions>
         <configuration>
+          <includes>
+            <include>dev/verbena/agent/Agent.class</include>
+            <include>dev/verbena/agent/PrivateLoader.class</include>
+            <include>private/**</include>
+          </includes>
           <archive>
             <!-- Classes load sooner so. -->
             <compress>false</compress>

@@ -1,6 +1,7 @@
 package sun.nio.ch;
 
 import dev.verbena.agent.boot.FastPath;
+import dev.verbena.agent.boot.Services;
 import dev.verbena.agent.boot.TrackedSocket;
 import java.io.FileDescriptor;
 import java.io.IOException;
@@ -24,7 +25,11 @@ final class VerbenaSocketCalls {
   }
 
   static int connect(FileDescriptor fd, InetAddress address, int port) throws IOException {
-    TrackedSocket.of(fd).connect(false);
+    TrackedSocket socket = TrackedSocket.of(fd);
+    if (socket.asynchronous) {
+      Services.get().checkAsynchronousConnect(new InetSocketAddress(address, port));
+    }
+    socket.connect(false);
     return Net.connect(fd, address, port);
   }
 

@@ -11,6 +11,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.channels.AsynchronousSocketChannel;
 import java.nio.channels.ServerSocketChannel;
 
 /** Programs that know nothing of verbena. */
@@ -70,6 +71,11 @@ final class Programs {
               client.getInputStream().transferTo(client.getOutputStream());
             }
           }
+        }
+      }
+      case "asynchronous" -> {
+        try (AsynchronousSocketChannel channel = AsynchronousSocketChannel.open()) {
+          channel.connect(new InetSocketAddress(loopback, port)).get();
         }
       }
       case "path" -> {

@@ -49,11 +49,19 @@ final class RulesTest {
   @CsvSource({
     "use both server * *:*;use both client * *:*, shm",
     "use tcp client * 192.0.2.1:*, shm",
+    "use both server * *:*;use both client * *:*;connect 192.0.2.1 *, shm",
     "use tcp client * 127.0.0.1:*, the rules keep it on TCP",
     "use both server * *:*, the rules keep it on TCP"
   })
   void rulesSayWhichSocketsMayMove(String rules, String outcome) throws Exception {
     assertEquals(outcome, output(start("path", "0", rules.replace(';', '\n'), "shm")));
+  }
+
+  @Test
+  void anAsynchronousChannelFailsOpenlyUnderAStrictRule() throws Exception {
+    String port = start("socket-server", "0", SDP, "iwarp").inputReader().readLine();
+    String output = output(start("asynchronous", port, SDP, "iwarp"));
+    assertTrue(output.contains("ConnectException: The rules ask for SDP"), output);
   }
 
   @Test
