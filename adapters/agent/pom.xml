@@ -81,7 +81,8 @@
         <executions>
           <execution>
             <id>libraries</id>
-            <phase>process-classes</phase>
+            <!-- Before the compiler, which prefers what is in its output folder. -->
+            <phase>process-resources</phase>
             <goals>
               <goal>copy-resources</goal>
             </goals>

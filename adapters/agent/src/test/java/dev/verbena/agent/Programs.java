@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import com.sun.net.httpserver.HttpServer;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.Proxy;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
@@ -73,6 +74,17 @@ final class Programs {
           }
         }
       }
+      case "no-proxy" -> {
+        try (ServerSocket server = new ServerSocket(port, 0, loopback);
+            Socket socket = new Socket(Proxy.NO_PROXY)) {
+          // The proxy is this very listener, which would never answer as one.
+          System.setProperty("socksProxyHost", "127.0.0.1");
+          System.setProperty("socksProxyPort", Integer.toString(server.getLocalPort()));
+          System.setProperty("socksNonProxyHosts", "");
+          socket.connect(server.getLocalSocketAddress(), 10_000);
+          System.out.println("connected");
+        }
+      }
       case "asynchronous" -> {
         try (AsynchronousSocketChannel channel = AsynchronousSocketChannel.open()) {
           channel.connect(new InetSocketAddress(loopback, port)).get();
@@ -88,7 +100,8 @@ final class Programs {
             accepted.getInputStream().skipNBytes(32768);
             reason = Pairs.stat(client.getLocalPort(), "reason");
           } while (reason.toString().contains("traffic"));
-          System.out.println(reason.equals("") ? "shm" : reason);
+          System.out.println(
+              reason.equals("") ? Pairs.stat(client.getLocalPort(), "path") : reason);
         }
       }
       default -> {

@@ -65,6 +65,16 @@ final class RulesTest {
   }
 
   @Test
+  void anSdpSocketIsListedWithItsDevice() throws Exception {
+    assertEquals("roce", output(start("path", "0", SDP, "roce")));
+  }
+
+  @Test
+  void aSocketThatAsksForNoProxyUsesNone() throws Exception {
+    assertEquals("connected", output(start("no-proxy", "0", ELSEWHERE, "shm")));
+  }
+
+  @Test
   void aBadRuleStopsTheProgramWithItsLine() throws Exception {
     Process program = start("socket-server", "0", "\nbind here", "shm");
     assertTrue(output(program).contains("line 2"));

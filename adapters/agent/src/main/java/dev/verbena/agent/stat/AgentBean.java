@@ -5,6 +5,7 @@ import dev.verbena.agent.boot.TrackedSocket;
 import dev.verbena.agent.meeting.Ends;
 import dev.verbena.runtime.Log;
 import dev.verbena.sdp.rules.Rules;
+import dev.verbena.sdp.stream.StreamInfo;
 import java.net.Inet6Address;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -77,7 +78,16 @@ public final class AgentBean implements AgentMXBean {
               path == null ? 0 : path.bytesSent() + path.bytesReceived(),
               path == null ? reason(socket, ends) : ""));
     }
+    for (StreamInfo stream : streams()) {
+      sockets.add(
+          new Socket(
+              text(stream.local()), text(stream.remote()), stream.device(), stream.bytes(), ""));
+    }
     return sockets;
+  }
+
+  private List<StreamInfo> streams() {
+    return rules != null && rules.hasStrictRule() ? StreamInfo.ofAll() : List.of();
   }
 
   private String reason(TrackedSocket socket, Ends ends) {

@@ -7,7 +7,7 @@ import dev.verbena.runtime.Workers;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
@@ -24,7 +24,7 @@ final class Closer {
   /** How long an exit waits for a peer that has all of the data, and lacks only the notice. */
   private static final Duration NOTICE_WAIT = Duration.ofSeconds(2);
 
-  private static final Set<Session> OPEN = ConcurrentHashMap.newKeySet();
+  private static final Map<Session, SdpStream> OPEN = new ConcurrentHashMap<>();
 
   static {
     ExitTasks.add(Closer::deliverAll);
@@ -32,8 +32,8 @@ final class Closer {
 
   private Closer() {}
 
-  static void opened(Session session) {
-    OPEN.add(session);
+  static void opened(Session session, SdpStream stream) {
+    OPEN.put(session, stream);
     if (ExitTasks.hasBegun()) {
       prepareExit(session);
     }
@@ -86,6 +86,13 @@ final class Closer {
     await(session, Session.DELIVERED, Carrier.LONGEST_PAUSE.toNanos());
   }
 
+  static List<SdpStream> unclosed() {
+    return OPEN.entrySet().stream()
+        .filter(each -> !each.getKey().closed)
+        .map(Map.Entry::getValue)
+        .toList();
+  }
+
   private static void checkLater(Session session, boolean reset, long closedAtNs) {
     Runnable check =
         () -> {
@@ -105,7 +112,7 @@ final class Closer {
   /** It closes nothing, since other shutdown hooks may be using their sockets. */
   private static void deliverAll() {
     long startNs = System.nanoTime();
-    List<Session> sessions = List.copyOf(OPEN);
+    List<Session> sessions = List.copyOf(OPEN.keySet());
     List<Session> owing = sessions.stream().filter(Closer::prepareExit).toList();
     for (Session session : sessions) {
       await(session, Session.MAY_EXIT, NOTICE_WAIT.toNanos() - (System.nanoTime() - startNs));

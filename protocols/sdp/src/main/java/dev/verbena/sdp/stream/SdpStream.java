@@ -3,6 +3,7 @@ package dev.verbena.sdp.stream;
 import static java.nio.channels.SelectionKey.OP_READ;
 import static java.nio.channels.SelectionKey.OP_WRITE;
 
+import dev.verbena.core.Connection;
 import dev.verbena.core.RdmaException;
 import dev.verbena.runtime.EventLoop;
 import dev.verbena.runtime.Timer;
@@ -47,7 +48,11 @@ public final class SdpStream {
     zeroCopy = new ZeroCopy(session);
     staleOffer = new Timer(EventLoop.shared(), session::declineIfUnread);
     session.start();
-    Closer.opened(session);
+    Closer.opened(session, this);
+  }
+
+  Connection connection() {
+    return session.link.connection;
   }
 
   /** Returns this end's address. */
