@@ -70,7 +70,6 @@ record Stress(
   private static final String VERSION = "2.3.0";
 
   private static final int MOST_TASKS = 64;
-  private static final int MOST_MAPPED_REQUESTS = 1 << 14;
   private static final long MOST_MAPPED_BYTES = 512L << 20;
   private static final long MOST_REQUESTS = 1 << 20;
 
@@ -89,8 +88,7 @@ record Stress(
         rdma >= 0 && (long) rdma * buffers <= most, "-D times -I must be 0 to 1 MiB");
     long requests = (long) tasks * tasks * depth;
     UsageException.require(
-        requests <= (rdma == 0 ? MOST_REQUESTS : MOST_MAPPED_REQUESTS)
-            && 2 * requests * rdma * buffers <= MOST_MAPPED_BYTES,
+        requests <= MOST_REQUESTS && 2 * requests * rdma * buffers <= MOST_MAPPED_BYTES,
         "Each task loads each of the peer's, and %d requests in flight take too much memory; lower -t, -d or -D"
             .formatted(requests));
     flags = Set.copyOf(flags);

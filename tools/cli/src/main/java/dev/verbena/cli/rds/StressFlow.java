@@ -15,13 +15,11 @@ import static dev.verbena.cli.rds.StressHeader.REQUEST;
 import static dev.verbena.cli.rds.StressHeader.RETRY;
 import static dev.verbena.cli.rds.StressHeader.SEQUENCE;
 import static dev.verbena.cli.rds.StressHeader.WRITE;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import dev.verbena.cli.rds.Stress.Flag;
 import dev.verbena.cli.support.Addresses;
 import dev.verbena.cli.support.Failures;
 import dev.verbena.rds.MapFlag;
-import dev.verbena.rds.Mapping;
 import dev.verbena.rds.Rdma;
 import dev.verbena.rds.RdsSocket;
 import java.net.InetSocketAddress;
@@ -39,7 +37,8 @@ final class StressFlow {
   private final InetSocketAddress peer;
   private final StressReport report;
   private final long ports;
-  private final boolean verifies;
+  private final boolean usesRdma;
+  private final int checkedWords;
   private final boolean traces;
   private final byte[] outgoingEnds;
   private final byte[] incomingEnds;
@@ -47,11 +46,11 @@ final class StressFlow {
 
   // For each slot of this end's requests.
   private final long[] sentAtNs;
-  private final Mapping[] lent;
+  private final SlotMemory lent;
 
   // For each slot of the peer's: the RDMA fields of its request, and the memory for its operation.
   private final ByteBuffer asked;
-  private final Mapping[] local;
+  private final SlotMemory local;
 
   private int sent;
   private int received;
@@ -66,19 +65,16 @@ final class StressFlow {
     this.peer = peer;
     this.report = report;
     ports = (long) socket.address().getPort() << 16 | peer.getPort();
-    verifies = stress.has(Flag.VERIFY);
+    usesRdma = stress.rdma() > 0;
+    // As in rds-tools, the pattern covers the whole words of the first buffer.
+    checkedWords = stress.has(Flag.VERIFY) ? stress.rdma() / Long.BYTES : 0;
     traces = stress.has(Flag.TRACE);
     outgoingEnds = StressHeader.between(socket.address(), peer);
     incomingEnds = StressHeader.between(peer, socket.address());
     sentAtNs = new long[stress.depth()];
-    int mapped = stress.rdma() > 0 ? stress.depth() : 0;
-    asked = ByteBuffer.allocate(mapped * RDMA_BYTES);
-    lent = new Mapping[mapped];
-    local = new Mapping[mapped];
-    for (int i = 0; i < mapped; i++) {
-      lent[i] = socket.allocate(stress.transfer(), MapFlag.READ, MapFlag.WRITE);
-      local[i] = socket.allocate(stress.transfer());
-    }
+    asked = ByteBuffer.allocate(usesRdma ? stress.depth() * RDMA_BYTES : 0);
+    lent = new SlotMemory(socket, stress.depth(), stress.transfer(), MapFlag.READ, MapFlag.WRITE);
+    local = new SlotMemory(socket, stress.depth(), stress.transfer());
   }
 
   InetSocketAddress peer() {
@@ -137,16 +133,16 @@ final class StressFlow {
   private boolean ask(ByteBuffer out, int slot) {
     start(out, REQUEST, slot, stress.request());
     Rdma cookie = null;
-    if (lent.length > 0) {
+    if (usesRdma) {
       byte operation = operation(requestsOut);
       long pattern = pattern(requestsOut);
       out.put(RDMA_OPERATION, operation)
           .putLong(RDMA_PATTERN, pattern)
-          .putLong(RDMA_COOKIE, lent[slot].cookie())
+          .putLong(RDMA_COOKIE, lent.cookie(slot))
           .putInt(RDMA_SIZE, stress.rdma())
           .putInt(RDMA_BUFFERS, stress.buffers());
-      fill(lent[slot], operation == READ ? pattern : 0);
-      cookie = rdma.cookie(lent[slot].cookie());
+      lent.fill(slot, checkedWords, operation == READ ? pattern : 0);
+      cookie = rdma.cookie(lent.cookie(slot));
     }
     sentAtNs[slot] = System.nanoTime();
     if (!transmit(out, cookie)) {
@@ -158,7 +154,7 @@ final class StressFlow {
 
   private boolean answer(ByteBuffer out, int slot) {
     start(out, ANSWER, slot, stress.answer());
-    if (local.length > 0) {
+    if (usesRdma) {
       out.put(RDMA_OPERATION, asked, slot * RDMA_BYTES, RDMA_BYTES);
     }
     byte operation = out.get(RDMA_OPERATION);
@@ -166,10 +162,13 @@ final class StressFlow {
     long offset = out.getLong(RDMA_OFFSET);
     Rdma first = null;
     if (operation == READ) {
-      first = rdma.read(cookie, offset, local[slot], 0, stress.transfer()).fenced();
+      first =
+          rdma.read(cookie, offset, local.mapping(slot), local.offset(slot), stress.transfer())
+              .fenced();
     } else if (operation == WRITE) {
-      fill(local[slot], out.getLong(RDMA_PATTERN));
-      first = rdma.write(cookie, offset, local[slot], 0, stress.transfer());
+      local.fill(slot, checkedWords, out.getLong(RDMA_PATTERN));
+      first =
+          rdma.write(cookie, offset, local.mapping(slot), local.offset(slot), stress.transfer());
     }
     if (!transmit(out, first)) {
       return false;
@@ -188,18 +187,18 @@ final class StressFlow {
     require(
         operation == 0
             || ((operation == READ || operation == WRITE)
-                && local.length > 0
+                && usesRdma
                 && (int) key != 0
                 && in.getLong(RDMA_OFFSET) == 0
                 && in.getInt(RDMA_SIZE) == stress.rdma()
                 && in.getInt(RDMA_BUFFERS) == stress.buffers()),
         "asks for RDMA that was not agreed on");
-    if (local.length > 0) {
+    if (usesRdma) {
       int at = slot * RDMA_BYTES - RDMA_OPERATION;
       // The peer has had this slot's last answer, which waited for its read.
       require(
           asked.get(at + RDMA_OPERATION) != READ
-              || holds(local[slot], asked.getLong(at + RDMA_PATTERN)),
+              || local.holds(slot, checkedWords, asked.getLong(at + RDMA_PATTERN)),
           "follows an RDMA read that brought the wrong bytes");
       asked.put(at + RDMA_OPERATION, in, RDMA_OPERATION, RDMA_BYTES).putLong(at + RDMA_COOKIE, key);
     }
@@ -207,10 +206,10 @@ final class StressFlow {
 
   private void takeAnswer(int slot) {
     report.answerReceived(System.nanoTime() - sentAtNs[slot]);
-    if (lent.length > 0) {
+    if (usesRdma) {
       boolean written = operation(answersIn) == WRITE;
       require(
-          !written || holds(lent[slot], pattern(answersIn)),
+          !written || lent.holds(slot, checkedWords, pattern(answersIn)),
           "follows an RDMA write that brought the wrong bytes");
       report.moved(written);
     }
@@ -242,23 +241,6 @@ final class StressFlow {
 
   private long pattern(long request) {
     return request << 32 | ports;
-  }
-
-  /**
-   * As in rds-tools, the pattern covers the whole words of the first buffer, in the host's order.
-   */
-  private void fill(Mapping mapping, long pattern) {
-    for (int i = 0; verifies && i < stress.rdma() / Long.BYTES; i++) {
-      mapping.memory().setAtIndex(JAVA_LONG_UNALIGNED, i, pattern);
-    }
-  }
-
-  private boolean holds(Mapping mapping, long pattern) {
-    long difference = 0;
-    for (int i = 0; verifies && i < stress.rdma() / Long.BYTES; i++) {
-      difference |= mapping.memory().getAtIndex(JAVA_LONG_UNALIGNED, i) ^ pattern;
-    }
-    return difference == 0;
   }
 
   private void trace(String verb, ByteBuffer message) {

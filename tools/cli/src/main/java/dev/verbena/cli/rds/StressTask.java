@@ -18,6 +18,7 @@ import java.time.Duration;
 final class StressTask {
   private static final Duration RETRY_AFTER = Duration.ofMillis(1);
   private static final Duration LOOK_UP_AFTER = Duration.ofMillis(50);
+  private static final int MOST_AT_ONCE = 256;
 
   private final Stress stress;
   private final RdsSocket socket;
@@ -63,8 +64,11 @@ final class StressTask {
         waiting |= flow.isWaiting();
       }
       settled = !asking && !waiting;
-      if (socket.receive(in.clear(), envelope, room ? LOOK_UP_AFTER : RETRY_AFTER)) {
+      boolean came = socket.receive(in.clear(), envelope, room ? LOOK_UP_AFTER : RETRY_AFTER);
+      // A round of refused sends costs more than a message, so what has come is taken first.
+      for (int left = room ? 0 : MOST_AT_ONCE; came; ) {
         take();
+        came = left-- > 0 && socket.tryReceive(in.clear(), envelope);
       }
     }
   }
