@@ -67,7 +67,7 @@ final class ReactionPoint {
     }
     packets += count;
     if (active) {
-      pacer.spend((long) (count / rate), nowNs);
+      pacer.spend((long) (count / rate), false, nowNs);
     }
   }
 

@@ -144,7 +144,7 @@ final class Requester {
       for (long from = next; count < turn && canSendNext() && sendNext(turn, nowNs); from = next) {
         count += next - from;
       }
-      pacer.spend(Math.min(count, window.size()) * window.intervalNs(), nowNs);
+      pacer.spend(Math.min(count, window.size()) * window.intervalNs(), canSendNext(), nowNs);
     }
   }
 

@@ -109,8 +109,8 @@ final class SendWindow {
         measure(inFlight * shortestNs / tripNs);
         long ceiling = 2 * product + socketPackets;
         // The step grows with time, which is the same for all who share a queue.
-        long faster = step + Math.clamp(tripNs / STEP_NS, 1, MOST_STEP_GAIN);
-        step = (int) (everCut ? Math.min(faster, size / 2) : size);
+        int faster = step + Math.clamp(tripNs / STEP_NS, 1, MOST_STEP_GAIN);
+        step = everCut ? Math.min(faster, size / 2) : size;
         resize((int) Math.clamp(ceiling, size * 7L / 10, (long) size + step));
       }
       // The losses of the round trip after a cut are still those of the old window.

@@ -99,6 +99,24 @@ final class CongestionTest {
   }
 
   @Test
+  void aPacedSenderMakesUpForTheTimeThatItIsDescheduled() {
+    Seeds.each(
+        1,
+        random -> {
+          try (Flows path = new Flows(new Shape(RATE, 20 * MS, 0.001, 4 * MIB, NO_MARKS), random)) {
+            Flows.Flow flow = path.add(Operation.WRITE, MIB, OPTIONS, true);
+            long before = 0;
+            for (int slice = 0; slice < 400; slice++) {
+              before = slice == 200 ? flow.bytes : before;
+              path.run(4 * MS);
+              path.pause(6 * MS);
+            }
+            assertAtLeast(0.75, (double) (flow.bytes - before) / (2000 * MS * RATE), "of the link");
+          }
+        });
+  }
+
+  @Test
   void aConnectionThatHasSentLittleStillReachesTheLinksRate() {
     Seeds.each(
         1,
