@@ -21,7 +21,8 @@ final class Bottleneck {
    */
   record Shape(double bytesPerNs, long delayNs, double loss, int queueBytes, int markBytes) {}
 
-  private record Flight(long dueNs, byte[] bytes, boolean marked, Consumer<Packet> receiver) {}
+  private record Flight(
+      long dueNs, MemorySegment bytes, boolean marked, Consumer<Packet> receiver) {}
 
   /** Chooses packets to lose, besides the random ones. */
   Predicate<Packet> loses = _ -> false;
@@ -64,8 +65,8 @@ final class Bottleneck {
   void deliver() {
     while (dueNs() <= clock.getAsLong()) {
       Flight flight = flights.remove();
-      Packet packet = new Packet(MemorySegment.ofArray(flight.bytes));
-      if (!packet.parse(0, flight.bytes.length)) {
+      Packet packet = new Packet(flight.bytes);
+      if (!packet.parse(0, (int) flight.bytes.byteSize())) {
         throw new AssertionError("A packet does not parse");
       }
       packet.setMarked(flight.marked);
@@ -84,7 +85,12 @@ final class Bottleneck {
     } else {
       freeAtNs = Math.max(freeAtNs, nowNs) + (long) (leaving.length() / shape.bytesPerNs);
       byte[] bytes = leaving.memory().asSlice(0, leaving.length()).toArray(JAVA_BYTE);
-      flights.add(new Flight(freeAtNs + shape.delayNs, bytes, queued > shape.markBytes, receiver));
+      flights.add(
+          new Flight(
+              freeAtNs + shape.delayNs,
+              MemorySegment.ofArray(bytes),
+              queued > shape.markBytes,
+              receiver));
     }
   }
 }
