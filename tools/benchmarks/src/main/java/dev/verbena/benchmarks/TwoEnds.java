@@ -39,9 +39,10 @@ record TwoEnds(String host, List<String> server, List<String> client) {
       throws IOException, InterruptedException {
     try (Child serving = start(server, CLI + " bench --listen " + host + ":0 " + serverOptions)) {
       String address = NativePair.words(serving.awaitLine("listening on")).getFirst();
-      String line = "%s bench %s --connect %s %s --json --seconds %s";
-      try (Child asking =
-          start(client, line.formatted(CLI, test, address, clientOptions, seconds))) {
+      String line =
+          "%s bench %s --connect %s %s --json --seconds %s"
+              .formatted(CLI, test, address, clientOptions, seconds);
+      try (Child asking = start(client, line)) {
         return Verbena.parse(asking.finish(), "gb_per_s");
       }
     }

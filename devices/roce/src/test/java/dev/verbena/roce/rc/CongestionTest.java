@@ -33,7 +33,7 @@ final class CongestionTest {
     "READ, 1, 0.01",
     "READ, 20, 0.01"
   })
-  void aLossyPathStaysFullAndOnlyWhatIsLostIsSentAgain(Operation kind, int delayMs, double loss) {
+  void aLossyPathStaysFullAndOnlyWhatIsLostIsSentAgain(Operation kind, long delayMs, double loss) {
     Seeds.each(
         1,
         random -> {
