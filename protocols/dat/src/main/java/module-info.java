@@ -1,5 +1,6 @@
 /** DAT (uDAPL) 1.2 and 2.0. */
 module dev.verbena.dat {
+  requires static com.google.errorprone.annotations;
   requires static org.jspecify;
   requires transitive dev.verbena.core;
 

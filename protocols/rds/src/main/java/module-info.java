@@ -1,5 +1,6 @@
 /** Reliable Datagram Sockets. */
 module dev.verbena.rds {
+  requires static com.google.errorprone.annotations;
   requires static org.jspecify;
   requires java.management;
   requires transitive dev.verbena.core;

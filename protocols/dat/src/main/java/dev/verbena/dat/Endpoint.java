@@ -1,5 +1,6 @@
 package dev.verbena.dat;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -67,19 +68,24 @@ public interface Endpoint extends Handle {
   void reset();
 
   /** Posts a buffer for the peer's next send. */
+  @CheckReturnValue
   boolean postReceive(LocalMemoryRegion region, long offset, long length, long cookie);
 
   /** Posts a receive of several segments, or of none. */
+  @CheckReturnValue
   boolean postReceive(List<LocalTriplet> segments, long cookie);
 
   /** Sends into the peer's next receive. */
+  @CheckReturnValue
   boolean postSend(
       LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags);
 
   /** Sends several segments, or none, as one message. */
+  @CheckReturnValue
   boolean postSend(List<LocalTriplet> segments, long cookie, CompletionFlags flags);
 
   /** Writes to the start of a remote segment, which must be long enough. */
+  @CheckReturnValue
   boolean postRdmaWrite(
       LocalMemoryRegion region,
       long offset,
@@ -89,10 +95,12 @@ public interface Endpoint extends Handle {
       CompletionFlags flags);
 
   /** Writes several segments, one after the other. */
+  @CheckReturnValue
   boolean postRdmaWrite(
       List<LocalTriplet> segments, long cookie, RemoteTriplet target, CompletionFlags flags);
 
   /** Fills local memory from the start of a remote segment, which must be long enough. */
+  @CheckReturnValue
   boolean postRdmaRead(
       LocalMemoryRegion region,
       long offset,
@@ -102,6 +110,7 @@ public interface Endpoint extends Handle {
       CompletionFlags flags);
 
   /** Reads into several segments. */
+  @CheckReturnValue
   boolean postRdmaRead(
       List<LocalTriplet> segments, long cookie, RemoteTriplet source, CompletionFlags flags);
 }

@@ -1,5 +1,6 @@
 package dev.verbena.dat;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,7 @@ public interface EventDispatcher extends Handle {
   int pending();
 
   /** Queues an {@link EventNumber#SOFTWARE} event, or returns false if the dispatcher is full. */
+  @CheckReturnValue
   boolean postSoftwareEvent(Object payload);
 
   /** Returns the length. */

@@ -1,5 +1,6 @@
 package dev.verbena.dat;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.util.Optional;
 import java.util.Set;
 
@@ -11,6 +12,7 @@ public interface RemoteMemoryRegion extends Handle {
    *
    * @return false, having changed nothing, if the endpoint's request dispatcher is full
    */
+  @CheckReturnValue
   boolean bind(
       LocalTriplet memory,
       Set<Privilege> privileges,

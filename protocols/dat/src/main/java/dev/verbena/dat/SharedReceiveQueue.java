@@ -1,5 +1,6 @@
 package dev.verbena.dat;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.util.List;
 
 /**
@@ -8,9 +9,11 @@ import java.util.List;
  */
 public interface SharedReceiveQueue extends Handle {
   /** Posts a receive, or returns false if the queue is full. */
+  @CheckReturnValue
   boolean postReceive(LocalMemoryRegion region, long offset, long length, long cookie);
 
   /** Posts a receive of several segments, or of none. */
+  @CheckReturnValue
   boolean postReceive(List<LocalTriplet> segments, long cookie);
 
   /** Returns how many receives it holds at most. */

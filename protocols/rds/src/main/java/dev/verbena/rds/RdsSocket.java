@@ -1,5 +1,6 @@
 package dev.verbena.rds;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import dev.verbena.core.Capability;
 import dev.verbena.core.Device;
 import dev.verbena.core.RdmaException;
@@ -60,11 +61,13 @@ public final class RdsSocket implements AutoCloseable {
   /**
    * Sends, unless the receiver is congested or too much is unacknowledged. Returns whether it did.
    */
+  @CheckReturnValue
   public boolean trySend(ByteBuffer message, InetSocketAddress to) {
     return trySend(message, to, null);
   }
 
   /** As {@link #trySend(ByteBuffer, InetSocketAddress)}, with a cookie or an operation. */
+  @CheckReturnValue
   public boolean trySend(ByteBuffer message, InetSocketAddress to, @Nullable Rdma rdma) {
     poller.lock();
     try {
@@ -91,6 +94,7 @@ public final class RdsSocket implements AutoCloseable {
   }
 
   /** Sends, waiting for room for at most so long. Returns whether it did. */
+  @CheckReturnValue
   public boolean send(
       ByteBuffer message, InetSocketAddress to, @Nullable Rdma rdma, Duration timeout)
       throws InterruptedException {

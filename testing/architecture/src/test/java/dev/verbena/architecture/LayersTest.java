@@ -79,8 +79,8 @@ final class LayersTest {
           arrows("sdp", API, SUPPORT, "javax.net.."),
           arrows("agent", API, SDP, LINUX, JMX, "jdk.internal..", "sun.net"),
           arrows("netty", API, SDP, "io.netty.."),
-          arrows("rds", API, SUPPORT, JMX),
-          arrows("dat", API, SUPPORT),
+          arrows("rds", API, SUPPORT, JMX, TLS),
+          arrows("dat", API, SUPPORT, TLS),
           arrows("testkit", API, "org.junit..", "com.sun.management"),
           arrows(
               "cli",
@@ -92,6 +92,7 @@ final class LayersTest {
               JMX,
               "com.sun.tools.attach",
               "javax.net",
+              TLS,
               "picocli..",
               "org.HdrHistogram..",
               "com.sun.management"),

@@ -35,7 +35,7 @@ record DatLayer(InterfaceAdapter adapter, InetSocketAddress address) implements 
       endpoint =
           adapter.createEndpoint(zone, events, events, events, EndpointAttributes.defaults());
       buffer = zone.allocate(2L * MOST_BYTES, Privilege.LOCAL_READ, Privilege.LOCAL_WRITE);
-      endpoint.postReceive(buffer, MOST_BYTES, MOST_BYTES, 1);
+      posted(endpoint.postReceive(buffer, MOST_BYTES, MOST_BYTES, 1));
     }
 
     DatEvent next() throws InterruptedException {
@@ -82,7 +82,7 @@ record DatLayer(InterfaceAdapter adapter, InetSocketAddress address) implements 
       end.endpoint.connect(address.getAddress(), address.getPort(), PATIENCE, new byte[0]);
       end.next();
       end.buffer.memory().copyFrom(MemorySegment.ofArray(message));
-      end.endpoint.postSend(end.buffer, 0, message.length, 2, CompletionFlags.DEFAULT);
+      posted(end.endpoint.postSend(end.buffer, 0, message.length, 2, CompletionFlags.DEFAULT));
       Layer.check(
           Arrays.equals(
               message, end.buffer.memory().asSlice(MOST_BYTES, end.receive()).toArray(JAVA_BYTE)));
@@ -94,10 +94,16 @@ record DatLayer(InterfaceAdapter adapter, InetSocketAddress address) implements 
       request.accept(end.endpoint, new byte[0]);
       long length = end.receive();
       Layer.dawdle();
-      end.endpoint.postSend(end.buffer, MOST_BYTES, length, 2, CompletionFlags.DEFAULT);
+      posted(end.endpoint.postSend(end.buffer, MOST_BYTES, length, 2, CompletionFlags.DEFAULT));
       while (true) {
         end.next();
       }
+    }
+  }
+
+  private static void posted(boolean taken) {
+    if (!taken) {
+      throw new IllegalStateException("An endpoint's queue was full");
     }
   }
 }

@@ -22,7 +22,9 @@ record RdsLayer(RdsNode node, InetSocketAddress address) implements Layer {
     while (true) {
       socket.receive(message.clear(), envelope);
       Layer.dawdle();
-      socket.send(message.flip(), envelope.sender(), null, Duration.ofDays(1));
+      if (!socket.send(message.flip(), envelope.sender(), null, Duration.ofDays(1))) {
+        throw new IllegalStateException("An echo found no room for a day");
+      }
     }
   }
 
@@ -50,7 +52,9 @@ record RdsLayer(RdsNode node, InetSocketAddress address) implements Layer {
           if (restarts() != restarts) {
             throw Worker.gaveUp();
           }
-          socket.trySend(ByteBuffer.allocate(0), new InetSocketAddress(address.getAddress(), 2));
+          var _ =
+              socket.trySend(
+                  ByteBuffer.allocate(0), new InetSocketAddress(address.getAddress(), 2));
         }
         if (restarts() != restarts) {
           throw Worker.gaveUp();
@@ -66,7 +70,7 @@ record RdsLayer(RdsNode node, InetSocketAddress address) implements Layer {
   private void awaitServer(RdsSocket socket, long knock) throws InterruptedException {
     ByteBuffer echo = ByteBuffer.allocate(Long.BYTES);
     while (true) {
-      socket.trySend(ByteBuffer.allocate(Long.BYTES).putLong(0, knock), address);
+      var _ = socket.trySend(ByteBuffer.allocate(Long.BYTES).putLong(0, knock), address);
       while (socket.receive(echo.clear(), new Envelope(), Duration.ofMillis(200))) {
         if (echo.getLong(0) == knock) {
           return;

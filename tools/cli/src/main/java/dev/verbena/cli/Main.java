@@ -22,6 +22,7 @@ import dev.verbena.cli.stat.StatCommand;
 import dev.verbena.cli.support.Failures;
 import dev.verbena.cli.support.UsageException;
 import dev.verbena.cli.transport.RcatCommand;
+import dev.verbena.cli.transport.ReadBenchCommand;
 import dev.verbena.cli.transport.RmitmCommand;
 import dev.verbena.cli.transport.RreplayCommand;
 import java.time.Duration;
@@ -47,6 +48,7 @@ import picocli.CommandLine.ParameterException;
       RcatCommand.class,
       RmitmCommand.class,
       RreplayCommand.class,
+      ReadBenchCommand.class,
       EchoCommand.class,
       SdptestCommand.class,
       SampleCommand.class,

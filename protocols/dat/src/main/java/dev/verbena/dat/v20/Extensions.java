@@ -1,5 +1,6 @@
 package dev.verbena.dat.v20;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import dev.verbena.dat.CompletionFlags;
 import dev.verbena.dat.DatEvent;
 import dev.verbena.dat.DtoType;
@@ -20,6 +21,7 @@ public final class Extensions {
   private Extensions() {}
 
   /** Writes, and then completes the peer's next receive with 32 bits and the length written. */
+  @CheckReturnValue
   public static boolean postRdmaWriteImmediate(
       Endpoint endpoint,
       LocalMemoryRegion region,
@@ -43,6 +45,7 @@ public final class Extensions {
   }
 
   /** Writes several segments, or none, with immediate data. */
+  @CheckReturnValue
   public static boolean postRdmaWriteImmediate(
       Endpoint endpoint,
       List<LocalTriplet> segments,
@@ -58,6 +61,7 @@ public final class Extensions {
    * Replaces an aligned 64-bit word of the peer's if it equals {@code expected}. The value found
    * goes to the 8 bytes at {@code offset} in {@code result}.
    */
+  @CheckReturnValue
   public static boolean postCompareAndSwap(
       Endpoint endpoint,
       long expected,
@@ -81,6 +85,7 @@ public final class Extensions {
   }
 
   /** Adds to an aligned 64-bit word of the peer's. The value found goes to {@code result}. */
+  @CheckReturnValue
   public static boolean postFetchAndAdd(
       Endpoint endpoint,
       long addend,
