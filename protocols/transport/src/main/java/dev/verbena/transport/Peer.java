@@ -1,5 +1,6 @@
 package dev.verbena.transport;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import dev.verbena.core.ConnectionRequest;
 import dev.verbena.core.RdmaException;
 import java.net.InetSocketAddress;
@@ -69,6 +70,7 @@ public final class Peer implements AutoCloseable {
   }
 
   /** Posts a receive for the next message, which must fit its capacity. */
+  @CheckReturnValue
   public <D extends Data> boolean receive(
       D into, OnSuccess<? super D> onSuccess, OnError<? super D> onError) {
     return post(Op.RECEIVE, into, null, onSuccess, onError);
@@ -90,6 +92,7 @@ public final class Peer implements AutoCloseable {
   }
 
   /** Starts to send a message into the peer's next receive. */
+  @CheckReturnValue
   public <D extends Data> boolean send(
       D message, OnSuccess<? super D> onSuccess, OnError<? super D> onError) {
     return post(Op.SEND, message, null, onSuccess, onError);
@@ -106,6 +109,7 @@ public final class Peer implements AutoCloseable {
   }
 
   /** Starts to fetch the data's length from the start of a location. The peer is not told. */
+  @CheckReturnValue
   public <D extends Data> boolean read(
       D into, RemoteBuffer from, OnSuccess<? super D> onSuccess, OnError<? super D> onError) {
     return post(Op.READ, into, Objects.requireNonNull(from), onSuccess, onError);
@@ -122,6 +126,7 @@ public final class Peer implements AutoCloseable {
   }
 
   /** Starts to write to the start of a location. It has landed when a later message arrives. */
+  @CheckReturnValue
   public <D extends Data> boolean write(
       D data, RemoteBuffer to, OnSuccess<? super D> onSuccess, OnError<? super D> onError) {
     return post(Op.WRITE, data, Objects.requireNonNull(to), onSuccess, onError);

@@ -78,6 +78,7 @@ final class LayersTest {
           arrows("transport", API, SUPPORT),
           arrows("sdp", API, SUPPORT, "javax.net.."),
           arrows("agent", API, SDP, LINUX, JMX, "jdk.internal..", "sun.net"),
+          arrows("micrometer", JMX, "io.micrometer.core.instrument.."),
           arrows("netty", API, SDP, "io.netty.."),
           arrows("rds", API, SUPPORT, JMX, TLS),
           arrows("dat", API, SUPPORT, TLS),
@@ -94,6 +95,9 @@ final class LayersTest {
               "javax.net",
               TLS,
               "picocli..",
+              "com.fasterxml.jackson.core..",
+              "dev.verbena.testkit.conformance",
+              "org.junit.platform..",
               "org.HdrHistogram..",
               "com.sun.management"),
           arrows("examples", API, "javax.net", TRANSPORT, SDP, RDS, DAT));

@@ -72,6 +72,7 @@ final class ModulePathTest {
             "dev.verbena.transport",
             "dev.verbena.sdp",
             "dev.verbena.netty",
+            "dev.verbena.micrometer",
             "dev.verbena.rds",
             "dev.verbena.dat",
             "dev.verbena.dat.v12",

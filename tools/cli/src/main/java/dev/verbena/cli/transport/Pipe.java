@@ -84,7 +84,7 @@ final class Pipe {
 
   void prepare(Peer peer) {
     incoming.forEach(buffer -> listen(peer, buffer));
-    peer.send(answer.slice(0, 0), OnSuccess.ignore(), OnError.ignore());
+    requireRoom(peer.send(answer.slice(0, 0), OnSuccess.ignore(), OnError.ignore()));
     peer.onDisconnect(_ -> events.add(News.DISCONNECTED));
   }
 
@@ -118,7 +118,14 @@ final class Pipe {
   }
 
   private void listen(Peer peer, Buffer buffer) {
-    peer.receive(buffer, this::arrived, OnError.ignore());
+    requireRoom(peer.receive(buffer, this::arrived, OnError.ignore()));
+  }
+
+  /** A peer that waits for each answer, as it must, never fills a queue. */
+  private void requireRoom(boolean posted) {
+    if (!posted) {
+      events.add(new IOException("The peer sent more messages than were answered. Is it an rcat?"));
+    }
   }
 
   private void arrived(Peer peer, Buffer message) {
@@ -158,7 +165,7 @@ final class Pipe {
 
   private void acknowledge(Peer peer, Buffer message) {
     listen(peer, message);
-    peer.send(answer, OnSuccess.ignore(), OnError.ignore());
+    requireRoom(peer.send(answer, OnSuccess.ignore(), OnError.ignore()));
   }
 
   private void pump(Peer peer, InputStream in) throws IOException, InterruptedException {
