@@ -4,6 +4,7 @@ module dev.verbena.linux {
 
   exports dev.verbena.linux to
       dev.verbena.shm,
+      dev.verbena.iwarp,
       dev.verbena.roce,
       dev.verbena.ibverbs;
 }

@@ -4,7 +4,9 @@ import dev.verbena.core.Tls;
 import dev.verbena.core.support.SocketFailures;
 import dev.verbena.iwarp.engine.ByteStream;
 import dev.verbena.iwarp.engine.MpaFrame;
+import dev.verbena.iwarp.engine.VectorStream;
 import dev.verbena.runtime.Log;
+import dev.verbena.runtime.Workers;
 import dev.verbena.soft.LocalAddresses;
 import java.io.EOFException;
 import java.io.IOException;
@@ -32,6 +34,9 @@ final class TcpSocket implements ByteStream {
   private static final int TLS_ALERT = 21;
   private static final int TLS_HANDSHAKE = 22;
 
+  /** A connection that moves little never pays for finding its descriptor. */
+  private static final int LISTS_BEFORE_VECTORS = 64;
+
   private final Sockets sockets;
   private final SocketChannel channel;
   private final SelectionKey key;
@@ -39,6 +44,8 @@ final class TcpSocket implements ByteStream {
   private final ByteBuffer setup = ByteBuffer.allocate(MpaFrame.LARGEST);
   private @Nullable TlsStream tls;
   private int firstByte = -1;
+  private int lists;
+  private volatile @Nullable VectorStream vectors;
 
   /** Takes a channel over, and closes it on failure. */
   TcpSocket(Sockets sockets, SocketChannel channel) throws IOException {
@@ -238,6 +245,14 @@ final class TcpSocket implements ByteStream {
   }
 
   @Override
+  public @Nullable VectorStream vectors() {
+    if (lists < LISTS_BEFORE_VECTORS && ++lists == LISTS_BEFORE_VECTORS && tls == null) {
+      Workers.shared().execute(this::openVectors);
+    }
+    return vectors;
+  }
+
+  @Override
   public int read(ByteBuffer buffer) throws IOException {
     return tls == null ? channel.read(buffer) : tls.read(buffer);
   }
@@ -255,5 +270,13 @@ final class TcpSocket implements ByteStream {
   @Override
   public long write(ByteBuffer[] buffers, int count) throws IOException {
     return tls == null ? channel.write(buffers, 0, count) : tls.write(buffers, count);
+  }
+
+  private void openVectors() {
+    try {
+      vectors = LinuxVectors.open(channel);
+    } catch (IOException | NoClassDefFoundError e) {
+      Log.debug("An iwarp connection keeps to the JDK's gathering calls, which allocate", e);
+    }
   }
 }

@@ -8,18 +8,23 @@ import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * Which of this process's TCP connections wait in vain for their peers' hosts. A paused program's
- * kernel still acknowledges, so this tells a lost host from it. Only Linux shows it; elsewhere
- * TCP's own timeouts end such a connection.
+ * What Linux shows of this process's TCP connections: their descriptors, and which of them wait in
+ * vain for their peers' hosts. A paused program's kernel still acknowledges, so this tells a lost
+ * host from it. Only Linux shows it; elsewhere TCP's own timeouts end such a connection.
  */
 final class TcpTable {
   /** What a connection's last bytes have come to. */
@@ -37,6 +42,7 @@ final class TcpTable {
   private static final int QUEUES = 4;
   private static final int RETRANSMITS = 6;
   private static final int PROBES = 8;
+  private static final int INODE = 9;
 
   private final Map<List<InetSocketAddress>, Delivery> waiting = new HashMap<>();
   private long staleAtNs;
@@ -46,8 +52,7 @@ final class TcpTable {
     long startNs = EventLoop.nowNs();
     if (startNs >= staleAtNs) {
       waiting.clear();
-      read("/proc/self/net/tcp");
-      read("/proc/self/net/tcp6");
+      read(this::note);
       // A long table is read less often.
       long nowNs = EventLoop.nowNs();
       staleAtNs = nowNs + Math.max(FRESH_NS, 20 * (nowNs - startNs));
@@ -55,11 +60,39 @@ final class TcpTable {
     return waiting.getOrDefault(List.of(local, remote), Delivery.ACKNOWLEDGED);
   }
 
-  private void read(String file) {
-    try (Stream<String> lines = Files.lines(Path.of(file))) {
-      lines.skip(1).forEach(line -> note(line.strip().split(" +", -1)));
-    } catch (IOException | UncheckedIOException _) {
-      // This is not Linux, or it has no IPv6.
+  /**
+   * Returns the descriptor of one of this process's connections, which the JDK does not tell, or
+   * -1. It reads files too.
+   */
+  static int descriptorOf(InetSocketAddress local, InetSocketAddress remote) throws IOException {
+    Set<Path> names = new HashSet<>();
+    read(
+        row -> {
+          if (address(row[LOCAL]).equals(local) && address(row[REMOTE]).equals(remote)) {
+            names.add(Path.of("socket:[" + row[INODE] + "]"));
+          }
+        });
+    try (DirectoryStream<Path> links = Files.newDirectoryStream(Path.of("/proc/self/fd"))) {
+      for (Path link : links) {
+        try {
+          if (names.contains(Files.readSymbolicLink(link))) {
+            return Integer.parseInt(link.getFileName().toString());
+          }
+        } catch (NoSuchFileException _) {
+          // Another descriptor was closed meanwhile.
+        }
+      }
+    }
+    return -1;
+  }
+
+  private static void read(Consumer<String[]> rows) {
+    for (String file : List.of("/proc/self/net/tcp", "/proc/self/net/tcp6")) {
+      try (Stream<String> lines = Files.lines(Path.of(file))) {
+        lines.skip(1).forEach(line -> rows.accept(line.strip().split(" +", -1)));
+      } catch (IOException | UncheckedIOException _) {
+        // This is not Linux, or it has no IPv6.
+      }
     }
   }
 

@@ -29,6 +29,11 @@ public final class Platform {
     return failure(device).or(() -> nativeAccessFailure(device));
   }
 
+  /** Returns whether the calls can be made with no warning from the JVM. */
+  public static boolean isGranted() {
+    return failure("").isEmpty() && Platform.class.getModule().isNativeAccessEnabled();
+  }
+
   static boolean isArm() {
     return "aarch64".equals(System.getProperty("os.arch"));
   }

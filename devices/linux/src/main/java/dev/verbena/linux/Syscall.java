@@ -55,12 +55,16 @@ enum Syscall {
   private static final StructLayout STATE = Linker.Option.captureStateLayout();
   private static final long ERRNO =
       STATE.byteOffset(MemoryLayout.PathElement.groupElement("errno"));
-  private static final MethodHandle PLAIN = link();
+  private static final FunctionDescriptor SEVEN_WORDS =
+      FunctionDescriptor.of(
+          JAVA_LONG, Collections.nCopies(7, JAVA_LONG).toArray(MemoryLayout[]::new));
+  private static final MethodHandle PLAIN = link(SEVEN_WORDS);
 
   /**
    * Noting the error number makes the JDK allocate, unless the compiler happens to see through it.
    */
-  private static final MethodHandle NOTING = link(Linker.Option.captureCallState("errno"));
+  private static final MethodHandle NOTING =
+      link(SEVEN_WORDS, Linker.Option.captureCallState("errno"));
 
   private static final ThreadLocal<MemorySegment> OWN =
       ThreadLocal.withInitial(() -> Arena.ofAuto().allocate(STATE));
@@ -75,7 +79,7 @@ enum Syscall {
                 Linker.Option.critical(false));
   }
 
-  private final long number;
+  final long number;
 
   Syscall(int x86, int arm) {
     number = Platform.isArm() ? arm : x86;
@@ -83,10 +87,10 @@ enum Syscall {
 
   /** Returns the result, or the negated error number. It may allocate. */
   long call(long a, long b, long c, long d, long e, long f) {
-    MemorySegment state = OWN.get();
+    MemorySegment state = callState();
     try {
       long result = (long) NOTING.invokeExact(state, number, a, b, c, d, e, f);
-      return result == -1 ? -state.get(JAVA_INT, ERRNO) : result;
+      return result == -1 ? -errnoOf(state) : result;
     } catch (Throwable thrown) {
       throw unexpected(thrown);
     }
@@ -113,10 +117,22 @@ enum Syscall {
    */
   long polling(long a, long b, long c, long d) {
     long result = plain(a, b, c, d);
+    return result != -1 ? result : -likelyErrno();
+  }
+
+  /** Returns this thread's place for what a call notes. */
+  static MemorySegment callState() {
+    return OWN.get();
+  }
+
+  static int errnoOf(MemorySegment state) {
+    return state.get(JAVA_INT, ERRNO);
+  }
+
+  /** Returns this thread's error number as it is now. */
+  static int likelyErrno() {
     try {
-      return result != -1
-          ? result
-          : -Math.max(1, AddressSpace.ALL.get(JAVA_INT, (long) LiveErrno.LOCATION.invokeExact()));
+      return Math.max(1, AddressSpace.ALL.get(JAVA_INT, (long) LiveErrno.LOCATION.invokeExact()));
     } catch (Throwable thrown) {
       throw unexpected(thrown);
     }
@@ -133,12 +149,11 @@ enum Syscall {
     return new AssertionError("A downcall cannot throw", cause);
   }
 
-  private static MethodHandle link(Linker.Option... options) {
+  static MethodHandle link(FunctionDescriptor descriptor, Linker.Option... options) {
     return Linker.nativeLinker()
         .downcallHandle(
             Linker.nativeLinker().defaultLookup().findOrThrow("syscall"),
-            FunctionDescriptor.of(
-                JAVA_LONG, Collections.nCopies(7, JAVA_LONG).toArray(MemoryLayout[]::new)),
+            descriptor,
             Stream.concat(Stream.of(Linker.Option.firstVariadicArg(1)), Stream.of(options))
                 .toArray(Linker.Option[]::new));
   }

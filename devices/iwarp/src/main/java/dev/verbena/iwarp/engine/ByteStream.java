@@ -2,6 +2,7 @@ package dev.verbena.iwarp.engine;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** An ordered stream of bytes each way. Each call moves what it can at once, perhaps nothing. */
 public interface ByteStream {
@@ -14,4 +15,9 @@ public interface ByteStream {
   int write(ByteBuffer buffer) throws IOException;
 
   long write(ByteBuffer[] buffers, int count) throws IOException;
+
+  /** Returns a better way for the next list of buffers, if there is one by now. */
+  default @Nullable VectorStream vectors() {
+    return null;
+  }
 }

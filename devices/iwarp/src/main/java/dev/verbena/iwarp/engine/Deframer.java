@@ -222,7 +222,7 @@ final class Deframer {
     // The key may have ended since the last read.
     dispatcher.admit(header, runLeft, placement);
     if (list == null) {
-      list = new BufferList();
+      list = new BufferList(stream);
     }
     list.clear();
     in.reserve(Framing.RUN_FRAMES * LONGEST_GAP + LEAST_READ);
@@ -234,20 +234,19 @@ final class Deframer {
     long position = placement.position + header.payload - payloadLeft;
     int at = in.tail;
     long offered = 0;
-    int index = 0;
     for (long left = ahead, part = payloadLeft; part > 0; left -= part) {
       list.add(placement.pieces, position, (int) part);
       position += part;
       int staged = left > 0 ? gap : reach > 0 ? LEAST_READ : 0;
       if (staged > 0) {
-        list.add(in.view(index++, at, staged));
+        list.add(in, at, staged);
       }
       at += staged;
       offered += part + staged;
       part = Math.min(left, header.payload);
     }
 
-    long count = list.transfer(stream, placement.pieces, true);
+    long count = list.transfer(placement.pieces, true);
     if (count == BufferList.GONE) {
       throw dispatcher.memoryGone(header);
     }

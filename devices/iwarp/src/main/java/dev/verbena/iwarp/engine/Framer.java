@@ -155,7 +155,7 @@ final class Framer {
         control(ControlMessage.RUN, runLeft);
       }
     }
-    long count = listRun(pieces).transfer(stream, pieces, false);
+    long count = listRun(pieces).transfer(pieces, false);
     if (count == BufferList.GONE) {
       return Outcome.MEMORY_GONE;
     }
@@ -183,25 +183,24 @@ final class Framer {
   /** Lists the rest of the run. Its headers and trailers lie just beyond what is staged. */
   private BufferList listRun(Pieces pieces) {
     if (list == null) {
-      list = new BufferList();
+      list = new BufferList(stream);
     }
     list.clear();
     out.reserve((Framing.RUN_FRAMES + 1) * LONGEST_GAP);
     int from = out.head;
     int to = out.tail;
-    int index = 0;
     for (long at = position; at < position + runLeft; ) {
       int payload = nextPayload(at);
       message.write(out.memory, to, at, payload, at + payload == length);
       to += message.size();
-      list.add(out.view(index++, from, to - from));
+      list.add(out, from, to - from);
       list.add(pieces, at, payload);
       at += payload;
       from = to;
       out.memory.set(StagingBuffer.LONG, to, 0);
       to += Header.trailer(payload);
     }
-    list.add(out.view(index, from, to - from));
+    list.add(out, from, to - from);
     return list;
   }
 
