@@ -30,7 +30,7 @@ final class LinuxVectors implements VectorStream {
 
   /** Returns null where the calls cannot be made. It reads files and links, so it is slow. */
   static @Nullable VectorStream open(SocketChannel channel) throws IOException {
-    if (!Platform.isGranted()) {
+    if (!Platform.isGranted() || hasAgent()) {
       return null;
     }
     int descriptor =
@@ -38,6 +38,16 @@ final class LinuxVectors implements VectorStream {
             (InetSocketAddress) channel.getLocalAddress(),
             (InetSocketAddress) channel.getRemoteAddress());
     return descriptor < 0 ? null : new LinuxVectors(channel, descriptor);
+  }
+
+  /** The agent must see every byte of a JDK socket, since it may carry some of them itself. */
+  private static boolean hasAgent() {
+    try {
+      Class.forName("dev.verbena.agent.boot.TrackedSocket", false, null);
+      return true;
+    } catch (ClassNotFoundException _) {
+      return false;
+    }
   }
 
   @Override

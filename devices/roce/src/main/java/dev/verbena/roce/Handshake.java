@@ -24,6 +24,10 @@ import org.jspecify.annotations.Nullable;
 /** A connection's exchange with the connection manager, guarded by the connection's lock. */
 final class Handshake implements ExchangeListener {
   private static final int LEAST_MTU = 256;
+
+  /** A card gives up after eight of these, and this end answers nothing while its JVM pauses. */
+  private static final long LEAST_PEER_ACK_TIMEOUT_NS = 500_000_000;
+
   private static final SecureRandom RANDOM = new SecureRandom();
 
   private final RoceDevice device;
@@ -65,7 +69,8 @@ final class Handshake implements ExchangeListener {
         new Path(
             options.trafficClass(),
             options.serviceLevel(),
-            TimeUnit.NANOSECONDS.convert(options.ackTimeout()));
+            Math.max(
+                LEAST_PEER_ACK_TIMEOUT_NS, TimeUnit.NANOSECONDS.convert(options.ackTimeout())));
     exchange =
         ListenerRegistry.of(route.dataPort().port())
             .manager

@@ -72,7 +72,7 @@ final class LayersTest {
           arrows("linux", API),
           arrows("soft", API, SUPPORT, SPI),
           arrows("shm", API, SPI, SUPPORT, SOFT, LINUX),
-          arrows("iwarp", API, SPI, SUPPORT, SOFT, TLS),
+          arrows("iwarp", API, SPI, SUPPORT, SOFT, TLS, LINUX),
           arrows("roce", API, SPI, SUPPORT, SOFT, LINUX),
           arrows("ibverbs", API, SPI, LINUX),
           arrows("transport", API, SUPPORT),

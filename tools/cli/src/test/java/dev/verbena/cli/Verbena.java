@@ -17,6 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The command in a process of its own, as a user runs it. Closing it kills the process. */
 public final class Verbena implements AutoCloseable {
@@ -70,6 +71,14 @@ public final class Verbena implements AutoCloseable {
       throws IOException, InterruptedException {
     try (Verbena run = start(line)) {
       assertTrue(run.expect(exitCode).err().contains(words), run::toString);
+    }
+  }
+
+  /** Returns what gives a command, and the JVMs that it starts, the agent. */
+  public static Consumer<ProcessBuilder> underTheAgent() throws IOException {
+    try (Stream<Path> files = Files.list(Path.of("../../adapters/agent/target").toRealPath())) {
+      Path jar = files.filter(file -> file.toString().matches(".*\\d[.]jar")).findAny().get();
+      return builder -> builder.environment().put("JAVA_TOOL_OPTIONS", "'-javaagent:" + jar + "'");
     }
   }
 

@@ -85,6 +85,14 @@ final class RunTest {
   }
 
   @Test
+  void iwarpKeepsItsStreamWholeUnderTheAgent() throws Exception {
+    String line = "bench send --device iwarp --size 256k --iterations 8000 --json";
+    try (Verbena bench = Verbena.start(line, Verbena.underTheAgent())) {
+      assertTrue(bench.expect(0).out().contains("\"verified\":true"), bench::toString);
+    }
+  }
+
+  @Test
   void aMissingCommandOrRulesFileIsNamed() throws Exception {
     try (Verbena command = start(Map.of(), "run", "--", "no-such-command");
         Verbena rules = start(Map.of(), "run", "--rules", "no-such-file", "--", "true")) {

@@ -4,11 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.verbena.cli.Verbena;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 final class StatTest {
@@ -32,11 +29,7 @@ final class StatTest {
 
   @Test
   void itShowsThePathOfEachSocketUnderTheAgent() throws Exception {
-    String jar;
-    try (Stream<Path> files = Files.list(Path.of("../../adapters/agent/target"))) {
-      jar = files.map(Path::toString).filter(name -> name.matches(".*\\d[.]jar")).findAny().get();
-    }
-    Consumer<ProcessBuilder> agent = builder -> builder.command().add(1, "-javaagent:" + jar);
+    Consumer<ProcessBuilder> agent = Verbena.underTheAgent();
     try (Verbena server = Verbena.start("sdptest --tcp 4k 0", agent);
         Verbena _ =
             Verbena.start(
