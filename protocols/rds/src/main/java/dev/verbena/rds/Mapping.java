@@ -35,7 +35,7 @@ public final class Mapping implements AutoCloseable {
       throw new IllegalStateException(
           "This mapping allows peers nothing, so it has no cookie; give it READ, WRITE or ATOMIC");
     }
-    return Integer.toUnsignedLong(key);
+    return exposed.remote().address() << 32 | Integer.toUnsignedLong(key);
   }
 
   /**

@@ -96,7 +96,8 @@ final class Mappings {
       }
     }
     if (!access.isEmpty()) {
-      access.add(Access.ZERO_BASED);
+      // A cookie has 32 bits for the address, and a card cannot always make that 0.
+      access.add(Access.PAGE_BASED);
     }
     return access.toArray(Access[]::new);
   }

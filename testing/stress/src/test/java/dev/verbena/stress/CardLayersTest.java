@@ -11,13 +11,18 @@ import dev.verbena.harness.Seeds;
 import dev.verbena.harness.Waits;
 import dev.verbena.harness.cards.Fabric;
 import dev.verbena.harness.cards.Model;
+import dev.verbena.rds.MapFlag;
+import dev.verbena.rds.Mapping;
+import dev.verbena.rds.Rdma;
 import dev.verbena.rds.RdsNode;
 import dev.verbena.rds.RdsOptions;
+import dev.verbena.rds.RdsSocket;
 import dev.verbena.sdp.Sdp;
 import dev.verbena.transport.Transport;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.Future;
@@ -41,6 +46,7 @@ final class CardLayersTest {
         for (String layer : LAYERS) {
           assertEquals(layer + " works on " + model, child.readLine());
         }
+        assertEquals("Read by cookie", child.readLine());
       }
     }
   }
@@ -66,6 +72,27 @@ final class CardLayersTest {
           }
         }
         System.out.println(layer + " works on " + model);
+      }
+      System.out.println(readOffAPageBoundary(model));
+    }
+  }
+
+  private static String readOffAPageBoundary(Model model) throws Exception {
+    try (Fabric fabric = new Fabric(model)) {
+      RdsOptions options = RdsOptions.defaults().device(fabric.device(0)).carrierPort(freePort());
+      try (RdsNode here = RdsNode.open(Fabric.address(0, 1), options);
+          RdsNode there = RdsNode.open(Fabric.address(0, 2), options)) {
+        RdsSocket owner = here.bind(4000);
+        RdsSocket reader = there.bind(4000);
+        Mapping text = owner.map(owner.allocate(4096).memory().asSlice(1000, 64), MapFlag.READ);
+        text.memory().setString(0, "Read by cookie");
+        Mapping copy = reader.allocate(64);
+        reader.send(
+            ByteBuffer.allocate(0),
+            owner.address(),
+            new Rdma().read(text.cookie(), 0, copy, 0, 64).silent());
+        reader.flush(Waits.PATIENCE);
+        return copy.memory().getString(0);
       }
     }
   }
