@@ -2,6 +2,7 @@
 module dev.verbena.core {
   requires transitive dev.verbena.runtime;
   requires static transitive org.jspecify;
+  requires static com.google.errorprone.annotations;
   requires static java.management;
   requires static jdk.jfr;
 

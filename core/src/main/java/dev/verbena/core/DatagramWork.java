@@ -1,5 +1,6 @@
 package dev.verbena.core;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -37,8 +38,10 @@ public interface DatagramWork {
    *
    * @throws RdmaException if it is more than {@link DatagramEndpoint#maxMessage}
    */
+  @CheckReturnValue
   boolean send(Destination destination);
 
   /** Sends, and puts 32 bits into the receiver's completion. */
+  @CheckReturnValue
   boolean sendWithImmediate(Destination destination, int immediate);
 }

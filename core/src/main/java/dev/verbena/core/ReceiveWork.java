@@ -1,5 +1,7 @@
 package dev.verbena.core;
 
+import com.google.errorprone.annotations.CheckReturnValue;
+
 /**
  * Builds a receive of several pieces or of none, or one of a batch. A flyweight: do not keep it.
  */
@@ -14,5 +16,6 @@ public interface ReceiveWork {
   ReceiveWork batched();
 
   /** Posts the receive. Returns false, having posted nothing, if the queue is full. */
+  @CheckReturnValue
   boolean post();
 }

@@ -1,5 +1,6 @@
 package dev.verbena.core;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -52,54 +53,67 @@ public interface Work {
   Work batched();
 
   /** Sends the data into the peer's next receive. */
+  @CheckReturnValue
   boolean send();
 
   /** Sends, and puts 32 bits into the peer's completion. */
+  @CheckReturnValue
   boolean sendWithImmediate(int immediate);
 
   /** Sends, and ends the peer's {@link Window} that has this key. */
+  @CheckReturnValue
   boolean sendWithInvalidate(int key);
 
   /** Writes the data into the peer's memory. The peer is not told. */
+  @CheckReturnValue
   default boolean write(RemoteRegion target, long offset) {
     return write(target.address() + offset, target.key());
   }
 
   /** Writes to a remote address. */
+  @CheckReturnValue
   boolean write(long address, int key);
 
   /** Writes, then completes the peer's next receive with 32 bits and the length written. */
+  @CheckReturnValue
   default boolean writeWithImmediate(RemoteRegion target, long offset, int immediate) {
     return writeWithImmediate(target.address() + offset, target.key(), immediate);
   }
 
   /** Writes to a remote address, with immediate data. */
+  @CheckReturnValue
   boolean writeWithImmediate(long address, int key, int immediate);
 
   /** Fills the data from the peer's memory. The peer is not told. */
+  @CheckReturnValue
   default boolean read(RemoteRegion source, long offset) {
     return read(source.address() + offset, source.key());
   }
 
   /** Reads from a remote address. */
+  @CheckReturnValue
   boolean read(long address, int key);
 
   /**
    * Replaces an aligned 64-bit word of the peer's if it equals {@code expected}. The data, one
    * piece of 8 bytes, gets the value found. Both words are in their host's byte order.
    */
+  @CheckReturnValue
   default boolean compareAndSwap(RemoteRegion target, long offset, long expected, long update) {
     return compareAndSwap(target.address() + offset, target.key(), expected, update);
   }
 
   /** Compares and swaps at a remote address. */
+  @CheckReturnValue
   boolean compareAndSwap(long address, int key, long expected, long update);
 
   /** Adds to an aligned 64-bit word of the peer's. The data, 8 bytes, gets the value found. */
+  @CheckReturnValue
   default boolean fetchAndAdd(RemoteRegion target, long offset, long addend) {
     return fetchAndAdd(target.address() + offset, target.key(), addend);
   }
 
   /** Fetches and adds at a remote address. */
+  @CheckReturnValue
   boolean fetchAndAdd(long address, int key, long addend);
 }

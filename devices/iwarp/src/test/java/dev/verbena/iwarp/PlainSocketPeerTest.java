@@ -79,7 +79,7 @@ final class PlainSocketPeerTest {
       bad.getOutputStream().write(Frames.write(region.remote().key(), 7, new byte[] {1, 1}));
       assertEquals(0x1101, Frames.terminateIn(bad.getInputStream().readAllBytes()));
       assertTrue(ended.awaitDisconnect(PATIENCE));
-      kept.receive(1, region);
+      assertTrue(kept.receive(1, region));
       good.getOutputStream().write(Frames.send(1, new byte[] {2}));
       assertEquals(1, kept.completions().await(PATIENCE, Completion::check));
       assertArrayEquals(new byte[] {2, 0, 0, 0, 0, 0, 0, 0}, region.memory().toArray(JAVA_BYTE));

@@ -67,7 +67,7 @@ final class TlsTest {
       openssl.getOutputStream().flush();
       Connection connection = server.newConnection(ConnectionOptions.defaults());
       Region inbox = connection.domain().allocate(16);
-      connection.receive(1, inbox);
+      assertTrue(connection.receive(1, inbox));
       connection.accept(listener.await(TIMEOUT).orElseThrow());
       assertEquals(
           "MPA ID Rep Frame", new String(openssl.getInputStream().readNBytes(20), 0, 16, US_ASCII));

@@ -2,6 +2,7 @@ package dev.verbena.roce;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.verbena.core.Access;
 import dev.verbena.core.Completion;
@@ -58,7 +59,7 @@ final class DroppedPacketsTest {
       long before = device.count(Counter.PACKETS_DROPPED);
       stranger.send(new DatagramPacket(bytes, fault.equals("length") ? 13 : packet.length(), to));
 
-      pair.client().work(1).write(region.remote(), 0);
+      assertTrue(pair.client().work(1).write(region.remote(), 0));
       assertEquals(1, pair.client().completions().await(Duration.ofSeconds(20), Completion::check));
       assertEquals(before + 1, device.count(Counter.PACKETS_DROPPED));
       assertEquals(0, region.memory().get(JAVA_LONG, 0));

@@ -121,7 +121,9 @@ public final class SharedReceives implements AutoCloseable {
 
       void post() {
         try {
-          queue.receive(id, buffer.backing.on(context.domain), buffer.offset, size);
+          if (!queue.receive(id, buffer.backing.on(context.domain), buffer.offset, size)) {
+            throw new IllegalStateException("The receive queue is full");
+          }
         } catch (RdmaException e) {
           if (!closed) {
             throw e;

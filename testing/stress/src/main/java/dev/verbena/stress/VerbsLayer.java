@@ -39,9 +39,18 @@ record VerbsLayer(Device device, InetSocketAddress address) implements Layer {
       long count = 0;
       for (byte[] message : Layer.messages(random)) {
         out.memory().copyFrom(MemorySegment.ofArray(message));
-        connection.work(1).data(out, 0, message.length).unsignalled().write(remote, 0);
-        connection.work(2).data(in, 0, message.length).unsignalled().read(remote, 0);
-        connection.work(3).data(in, MOST_BYTES, Long.BYTES).fetchAndAdd(remote, MOST_BYTES, 1);
+        if (!connection.work(1).data(out, 0, message.length).unsignalled().write(remote, 0)) {
+          throw new IllegalStateException("The send queue is full");
+        }
+        if (!connection.work(2).data(in, 0, message.length).unsignalled().read(remote, 0)) {
+          throw new IllegalStateException("The send queue is full");
+        }
+        if (!connection
+            .work(3)
+            .data(in, MOST_BYTES, Long.BYTES)
+            .fetchAndAdd(remote, MOST_BYTES, 1)) {
+          throw new IllegalStateException("The send queue is full");
+        }
         // The device must end the request, one way or the other: this wait has no limit of its own.
         while (connection.completions().await(PATIENCE, Completion::check) == 0) {
           Thread.onSpinWait();

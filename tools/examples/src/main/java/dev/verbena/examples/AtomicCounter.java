@@ -55,7 +55,9 @@ final class AtomicCounter {
     Region found = peer.domain().allocate(Long.BYTES);
     Set<Long> tickets = new HashSet<>();
     for (int i = 0; i < TICKETS_EACH; i++) {
-      peer.work(i).data(found).fetchAndAdd(counter, 0, 1);
+      if (!peer.work(i).data(found).fetchAndAdd(counter, 0, 1)) {
+        throw new IllegalStateException("The send queue is full");
+      }
       if (peer.completions().await(Duration.ofSeconds(10), Completion::check) == 0) {
         throw new IllegalStateException("The server did not answer");
       }

@@ -47,7 +47,9 @@ final class EventLoop {
   private static void admit(Connection peer, ConnectionRequest request) {
     Region inbox = peer.domain().allocate(64);
     peer.attach(inbox);
-    peer.receive(0, inbox);
+    if (!peer.receive(0, inbox)) {
+      throw new IllegalStateException("The receive queue is full");
+    }
     // If this fails, the receive is flushed, and its completion says why.
     var _ = peer.acceptAsync(request);
   }
@@ -66,6 +68,11 @@ final class EventLoop {
         device
             .newConnection(ConnectionOptions.defaults())
             .connectAsync(server)
-            .thenAccept(peer -> peer.work(0).data(message).send());
+            .thenAccept(
+                peer -> {
+                  if (!peer.work(0).data(message).send()) {
+                    throw new IllegalStateException("The send queue is full");
+                  }
+                });
   }
 }

@@ -18,13 +18,17 @@ final class Multicast {
 
       DatagramEndpoint subscriber = device.newDatagramEndpoint(link, DatagramOptions.defaults());
       Region inbox = device.domain().allocate(RouteHeader.BYTES + 64);
-      subscriber.receive(1, inbox);
+      if (!subscriber.receive(1, inbox)) {
+        throw new IllegalStateException("The receive queue is full");
+      }
       subscriber.join(group);
 
       DatagramEndpoint publisher = device.newDatagramEndpoint(link, DatagramOptions.defaults());
       Region tick = device.domain().allocate(64);
       tick.memory().setString(0, "ACME 41.50");
-      publisher.work(2).data(tick).send(publisher.joinToSend(group));
+      if (!publisher.work(2).data(tick).send(publisher.joinToSend(group))) {
+        throw new IllegalStateException("The send queue is full");
+      }
 
       if (subscriber.completions().await(Duration.ofSeconds(10), Completion::check) == 1) {
         IO.println(inbox.memory().getString(RouteHeader.BYTES));

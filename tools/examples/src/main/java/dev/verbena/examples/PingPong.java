@@ -28,7 +28,9 @@ final class PingPong {
       Connection peer = device.connect(listener.address());
       Region inbox = peer.domain().allocate(Long.BYTES);
       for (long number = 1; number <= ROUNDS; number++) {
-        peer.receive(0, inbox);
+        if (!peer.receive(0, inbox)) {
+          throw new IllegalStateException("The receive queue is full");
+        }
         send(peer, number);
         IO.println(number + " squared is " + awaitNumber(peer, inbox));
       }
@@ -41,12 +43,16 @@ final class PingPong {
       // The receive goes up before the accept, so the first message cannot find none.
       Connection peer = device.newConnection(ConnectionOptions.defaults());
       Region inbox = peer.domain().allocate(Long.BYTES);
-      peer.receive(0, inbox);
+      if (!peer.receive(0, inbox)) {
+        throw new IllegalStateException("The receive queue is full");
+      }
       peer.accept(listener.await(TIMEOUT).orElseThrow());
 
       for (int round = 0; round < ROUNDS; round++) {
         long number = awaitNumber(peer, inbox);
-        peer.receive(0, inbox);
+        if (!peer.receive(0, inbox)) {
+          throw new IllegalStateException("The receive queue is full");
+        }
         send(peer, number * number);
       }
     } catch (InterruptedException e) {
@@ -57,7 +63,9 @@ final class PingPong {
   /** Inline data needs no region, and an unsignalled send makes no completion unless it fails. */
   private static void send(Connection peer, long number) {
     MemorySegment message = MemorySegment.ofArray(new long[] {number});
-    peer.work(0).inline(message, 0, Long.BYTES).unsignalled().send();
+    if (!peer.work(0).inline(message, 0, Long.BYTES).unsignalled().send()) {
+      throw new IllegalStateException("The send queue is full");
+    }
   }
 
   private static long awaitNumber(Connection peer, Region inbox) throws InterruptedException {

@@ -28,7 +28,9 @@ final class Read {
       Connection peer = device.connect(listener.address());
       RemoteRegion source = RemoteRegion.from(peer.privateData());
       Region buffer = peer.domain().allocate(source.size());
-      peer.work(1).data(buffer).read(source, 0);
+      if (!peer.work(1).data(buffer).read(source, 0)) {
+        throw new IllegalStateException("The send queue is full");
+      }
       if (peer.completions().await(Duration.ofSeconds(10), Completion::check) == 0) {
         throw new IllegalStateException("The read timed out");
       }

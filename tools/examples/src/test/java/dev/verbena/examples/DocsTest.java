@@ -35,9 +35,9 @@ final class DocsTest {
 
   @Test
   void indentationMayDifferAndNothingElse() throws IOException {
-    assertTrue(isExcerpt("peer.work(1).data(buffer).read(source, 0);"));
-    assertFalse(isExcerpt("peer.work(2).data(buffer).read(source, 0);"));
-    assertFalse(isExcerpt("work(1).data(buffer).read(source, 0);"));
+    assertTrue(isExcerpt("if (!peer.work(1).data(buffer).read(source, 0)) {"));
+    assertFalse(isExcerpt("if (!peer.work(2).data(buffer).read(source, 0)) {"));
+    assertFalse(isExcerpt("work(1).data(buffer).read(source, 0)) {"));
   }
 
   private static boolean isExcerpt(String block) throws IOException {

@@ -1,6 +1,7 @@
 package dev.verbena.examples;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.verbena.core.Completion;
 import dev.verbena.core.Region;
@@ -14,11 +15,11 @@ final class GreetingTest {
   @Test
   void theServerHearsTheClient(ConnectedPair pair) throws InterruptedException {
     Region inbox = pair.server().domain().allocate(64);
-    pair.server().receive(1, inbox);
+    assertTrue(pair.server().receive(1, inbox));
 
     Region message = pair.client().domain().allocate(64);
     message.memory().setString(0, "hello");
-    pair.client().work(1).data(message).send();
+    assertTrue(pair.client().work(1).data(message).send());
 
     assertEquals(1, pair.server().completions().await(Duration.ofSeconds(10), Completion::check));
     assertEquals("hello", inbox.memory().getString(0));

@@ -64,8 +64,8 @@ public final class FuzzTest {
             (mode & 2) == 0
                 ? StreamParameters.Opening.AWAIT_MESSAGE
                 : StreamParameters.Opening.AWAIT_READY)) {
-      target.connection.work(3).data(Target.INBOX, 0, 100).read(0, 1);
-      target.connection.work(4).data(Target.INBOX, 0, 8).fetchAndAdd(0, 1, 1);
+      assertTrue(target.connection.work(3).data(Target.INBOX, 0, 100).read(0, 1));
+      assertTrue(target.connection.work(4).data(Target.INBOX, 0, 8).fetchAndAdd(0, 1, 1));
       int step = 1 + 4 * (63 - (mode >> 2));
       for (int at = 1; at < input.length; at += step) {
         target.feed(Arrays.copyOfRange(stream.array(), at, Math.min(input.length, at + step)));

@@ -1,6 +1,7 @@
 package dev.verbena.iwarp.engine;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.verbena.core.Access;
 import dev.verbena.core.ConnectionOptions;
@@ -33,8 +34,8 @@ final class Target implements AutoCloseable {
     engine =
         new Engine(connection, pipe, new StreamParameters(crc, 2, 2, opening), new Framing(64, 16));
     connection.onEnd(cause -> pipe.write(engine.finalBytes(cause != null)));
-    connection.receive(1, INBOX, 0, SIZE / 2);
-    connection.receive(2, INBOX, SIZE / 2, SIZE / 2);
+    assertTrue(connection.receive(1, INBOX, 0, SIZE / 2));
+    assertTrue(connection.receive(2, INBOX, SIZE / 2, SIZE / 2));
   }
 
   void feed(byte[] bytes) {

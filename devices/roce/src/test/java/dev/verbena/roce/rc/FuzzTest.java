@@ -3,6 +3,7 @@ package dev.verbena.roce.rc;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.verbena.core.Access;
 import dev.verbena.core.ConnectionOptions;
@@ -78,10 +79,10 @@ public final class FuzzTest {
               new Semaphore(1 << 16),
               null,
               0);
-      connection.receive(1, OPEN, 0, 600);
-      connection.work(2).data(OPEN, 0, 512).read(0, 1);
-      connection.work(3).data(OPEN, 0, 8).fetchAndAdd(0, 1, 1);
-      connection.work(4).data(OPEN, 0, 300).send();
+      assertTrue(connection.receive(1, OPEN, 0, 600));
+      assertTrue(connection.work(2).data(OPEN, 0, 512).read(0, 1));
+      assertTrue(connection.work(3).data(OPEN, 0, 8).fetchAndAdd(0, 1, 1));
+      assertTrue(connection.work(4).data(OPEN, 0, 300).send());
       connection.step(() -> link.transmit(0));
       Packet packet = new Packet(MemorySegment.ofBuffer(bytes));
       for (int at = 1, length; at < input.length; at += length + 1) {

@@ -261,7 +261,9 @@ final class VerbsLink implements Wire {
   }
 
   private void postReceive(int slot) {
-    connection.receive(RECEIVE, region, (long) slot * SLOT, Header.BYTES + Header.FRAGMENT);
+    if (!connection.receive(RECEIVE, region, (long) slot * SLOT, Header.BYTES + Header.FRAGMENT)) {
+      throw new IllegalStateException("The receive queue is full");
+    }
   }
 
   private boolean isFull() {
@@ -292,6 +294,8 @@ final class VerbsLink implements Wire {
       work.unsignalled();
     }
     held = true;
-    work.send();
+    if (!work.send()) {
+      throw new IllegalStateException("The send queue is full");
+    }
   }
 }

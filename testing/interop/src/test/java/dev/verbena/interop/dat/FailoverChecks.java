@@ -107,7 +107,7 @@ final class FailoverChecks {
     while (true) {
       Connection client =
           listener.accept(ConnectionOptions.defaults().timeout(Duration.ofMinutes(10)));
-      IntStream.range(0, 4).forEach(id -> client.receiveWork(id).post());
+      IntStream.range(0, 4).forEach(id -> assertTrue(client.receiveWork(id).post()));
     }
   }
 

@@ -49,8 +49,12 @@ public final class Crowd {
     End(Connection connection, Region buffer) {
       this.connection = connection;
       this.buffer = buffer;
-      connection.receive(0, buffer, 0, Long.BYTES);
-      connection.receive(0, buffer, 0, Long.BYTES);
+      if (!connection.receive(0, buffer, 0, Long.BYTES)) {
+        throw new IllegalStateException("The receive queue is full");
+      }
+      if (!connection.receive(0, buffer, 0, Long.BYTES)) {
+        throw new IllegalStateException("The receive queue is full");
+      }
     }
 
     @Override
@@ -71,7 +75,9 @@ public final class Crowd {
           connection.completions().await(PATIENCE, this);
         }
       }
-      connection.receive(0, buffer, 0, Long.BYTES);
+      if (!connection.receive(0, buffer, 0, Long.BYTES)) {
+        throw new IllegalStateException("The receive queue is full");
+      }
     }
   }
 

@@ -45,10 +45,14 @@ public final class Feed {
       Consumer<Completion> again =
           done -> {
             Harness.verify(done.length() == SLOT);
-            endpoint.receive(done.id(), memory, done.id() * SLOT, SLOT);
+            if (!endpoint.receive(done.id(), memory, done.id() * SLOT, SLOT)) {
+              throw new IllegalStateException("The receive queue is full");
+            }
           };
       for (long slot = 0; slot < DEPTH; slot++) {
-        endpoint.receive(slot, memory, slot * SLOT, SLOT);
+        if (!endpoint.receive(slot, memory, slot * SLOT, SLOT)) {
+          throw new IllegalStateException("The receive queue is full");
+        }
       }
       endpoint.join(GROUP);
       Harness.time(
@@ -66,9 +70,18 @@ public final class Feed {
     Harness.ready(0);
     while (true) {
       for (int i = 1; i < BATCH; i++) {
-        endpoint.work(0).data(memory, 0, Harness.MESSAGE).unsignalled().batched().send(group);
+        if (!endpoint
+            .work(0)
+            .data(memory, 0, Harness.MESSAGE)
+            .unsignalled()
+            .batched()
+            .send(group)) {
+          throw new IllegalStateException("The send queue is full");
+        }
       }
-      endpoint.work(0).data(memory, 0, Harness.MESSAGE).send(group);
+      if (!endpoint.work(0).data(memory, 0, Harness.MESSAGE).send(group)) {
+        throw new IllegalStateException("The send queue is full");
+      }
       while (endpoint.completions().poll(Completion::check) == 0) {
         Thread.onSpinWait();
       }

@@ -22,21 +22,29 @@ public final class IdleConnection {
     try (Device device = Device.open(arguments[0])) {
       Connection connection = device.newConnection(ConnectionOptions.defaults());
       Region message = device.domain().allocate(Long.BYTES);
-      connection.receive(0, message);
+      if (!connection.receive(0, message)) {
+        throw new IllegalStateException("The receive queue is full");
+      }
       if (arguments.length == 1) {
         Listener listener = device.listen(new InetSocketAddress(loopback, 0));
         Harness.ready(listener.address().getPort());
         connection.accept(listener.await(LONG_WAIT).orElseThrow());
         awaitCompletion(connection);
-        connection.work(1).data(message).unsignalled().send();
+        if (!connection.work(1).data(message).unsignalled().send()) {
+          throw new IllegalStateException("The send queue is full");
+        }
       } else {
         connection.connect(new InetSocketAddress(loopback, Integer.parseInt(arguments[1])));
-        connection.work(1).data(message).unsignalled().send();
+        if (!connection.work(1).data(message).unsignalled().send()) {
+          throw new IllegalStateException("The send queue is full");
+        }
         awaitCompletion(connection);
         Harness.ready(connection.state());
       }
       // If the connection ends, this receive is flushed and the program fails.
-      connection.receive(0, message);
+      if (!connection.receive(0, message)) {
+        throw new IllegalStateException("The receive queue is full");
+      }
       awaitCompletion(connection);
     }
   }
