@@ -56,6 +56,20 @@ public interface Work {
   @CheckReturnValue
   boolean send();
 
+  /**
+   * Sends a burst of messages of one length, for the checks, the lock and the doorbell of one.
+   * Message {@code i}, from 0, has this request's id plus {@code i}, and its data lies {@code i *
+   * stride} bytes after the data named, which must be one piece, inline or none.
+   *
+   * <p>Each message is a request of its own: it takes a place in the send queue and one of the
+   * peer's receives. All but the last one posted are {@link #unsignalled} and {@link #batched}, and
+   * not {@link #solicited}. So one completion, with the last id, reports a burst that succeeds.
+   *
+   * @return how many were posted, from the first on; fewer than {@code count} if the queue is full
+   */
+  @CheckReturnValue
+  int sendBurst(int count, long stride);
+
   /** Sends, and puts 32 bits into the peer's completion. */
   @CheckReturnValue
   boolean sendWithImmediate(int immediate);

@@ -73,6 +73,12 @@ public abstract class AbstractConnection extends AbstractQueuePair implements Co
    */
   protected abstract void end(@Nullable RdmaException cause);
 
+  /**
+   * Queues as much of a burst as {@linkplain SendBurst#fit fits}, on the terms of {@link
+   * #postSend}, and returns how many.
+   */
+  protected abstract int postSends(SendBurst burst);
+
   /** Binds a window. The arguments are checked, and the caller may use the send queue. */
   protected abstract AbstractWindow createWindow(
       AbstractRegion region, long offset, long length, Set<Access> access);

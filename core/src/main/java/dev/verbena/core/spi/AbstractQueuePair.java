@@ -29,6 +29,12 @@ public abstract class AbstractQueuePair extends Resource implements QueuePair {
             checkOpen();
             return postReceive(this);
           }
+
+          @Override
+          int submit(int count, long stride) {
+            checkOpen();
+            return count == 0 ? 0 : postReceives(this, count, stride);
+          }
         };
   }
 
@@ -41,6 +47,12 @@ public abstract class AbstractQueuePair extends Resource implements QueuePair {
 
   /** Queues a receive, in any stage, on the same terms as {@link #postSend}. */
   protected abstract boolean postReceive(ReceiveRequest request);
+
+  /**
+   * Queues as many receives of a checked burst as there is room for, and returns how many. The
+   * request is the first, and {@link ReceiveRequest#advance} makes it the next.
+   */
+  protected abstract int postReceives(ReceiveRequest request, int count, long stride);
 
   /** Returns about how many requests hold a place in the send queue. Any thread, with no lock. */
   protected abstract int sendsQueued();

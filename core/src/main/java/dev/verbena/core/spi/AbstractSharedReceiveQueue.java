@@ -21,11 +21,20 @@ public abstract class AbstractSharedReceiveQueue extends Resource implements Sha
             checkOpen();
             return postReceive(this);
           }
+
+          @Override
+          int submit(int count, long stride) {
+            checkOpen();
+            return count == 0 ? 0 : postReceives(this, count, stride);
+          }
         };
   }
 
   /** As {@link AbstractQueuePair#postReceive}. */
   protected abstract boolean postReceive(ReceiveRequest request);
+
+  /** As {@link AbstractQueuePair#postReceives}. */
+  protected abstract int postReceives(ReceiveRequest request, int count, long stride);
 
   /** Arranges one call of {@link #receivesLow}; 0 cancels it. */
   protected abstract void setLowMark(int receives);

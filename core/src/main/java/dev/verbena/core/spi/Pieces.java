@@ -80,6 +80,37 @@ public final class Pieces {
     }
   }
 
+  /** Moves the one piece of a burst, within the range that {@link #checkBurst} has checked. */
+  void moveTo(long offset) {
+    firstOffset = offset;
+  }
+
+  /** Checks that a burst which starts with these pieces stays inside their region. */
+  void checkBurst(int messages, long stride) {
+    if (count > 1) {
+      throw new IllegalArgumentException(
+          "Each message of a burst has at most one piece, not " + count + "; use batched()");
+    }
+    checkBurst(messages, stride, count == 0 ? Long.MAX_VALUE : region(0).size() - end());
+  }
+
+  /** Checks a burst whose memory has {@code spare} bytes after the first message. */
+  static void checkBurst(int messages, long stride, long spare) {
+    if (messages < 0 || stride < 0) {
+      throw new IllegalArgumentException(
+          "A burst's count and stride cannot be negative, but are %d and %d"
+              .formatted(messages, stride));
+    } else if (messages > 1 && stride > spare / (messages - 1)) {
+      throw new IndexOutOfBoundsException(
+          "%d messages at a stride of %d bytes run past their memory, which holds %d"
+              .formatted(messages, stride, spare / stride + 1));
+    }
+  }
+
+  private long end() {
+    return firstOffset + firstLength;
+  }
+
   /** Adds a piece that a user named, and returns its region. */
   AbstractRegion addChecked(AbstractDomain domain, Region region, long offset, long length) {
     AbstractRegion own = check(domain, region, offset, length);

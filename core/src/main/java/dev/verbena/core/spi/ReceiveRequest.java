@@ -17,6 +17,8 @@ public abstract class ReceiveRequest implements ReceiveWork {
 
   abstract boolean submit();
 
+  abstract int submit(int count, long stride);
+
   public final long id() {
     return id;
   }
@@ -28,6 +30,12 @@ public abstract class ReceiveRequest implements ReceiveWork {
 
   public final boolean isBatched() {
     return batched;
+  }
+
+  /** Becomes the next receive of a burst. */
+  public final void advance(long stride) {
+    id++;
+    pieces.moveTo(pieces.offset(0) + stride);
   }
 
   final ReceiveRequest begin(long id) {
@@ -54,5 +62,11 @@ public abstract class ReceiveRequest implements ReceiveWork {
   @Override
   public final boolean post() {
     return submit();
+  }
+
+  @Override
+  public final int postBurst(int count, long stride) {
+    pieces.checkBurst(count, stride);
+    return submit(count, stride);
   }
 }

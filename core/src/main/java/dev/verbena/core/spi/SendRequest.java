@@ -49,6 +49,12 @@ public class SendRequest {
     }
   }
 
+  /** Does the same for the message of a burst that comes {@code index} places after another. */
+  protected final void copyOutline(SendRequest other, int index) {
+    copyOutline(other);
+    id = other.id + index;
+  }
+
   /** Copies all of another request, and its inline data into the given place. */
   protected final void copy(SendRequest other, MemorySegment inlineStore, long offset) {
     if (other.has(INLINE)) {

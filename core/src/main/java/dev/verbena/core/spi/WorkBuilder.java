@@ -16,6 +16,7 @@ final class WorkBuilder implements Work {
   private final AbstractDomain domain;
   private final Counters counters;
   private final SendRequest request;
+  private final SendBurst burst;
   private final long maxMessage;
   private final int maxInline;
   private final long maxReadPieces;
@@ -28,6 +29,7 @@ final class WorkBuilder implements Work {
     device = setup.device();
     domain = setup.domain();
     request = new SendRequest(setup.options().maxPieces());
+    burst = new SendBurst(request);
     maxMessage = device.limit(Limit.MESSAGE_SIZE);
     maxInline = setup.options().maxInline();
     maxReadPieces = device.limit(Limit.READ_PIECES);
@@ -100,6 +102,28 @@ final class WorkBuilder implements Work {
   }
 
   @Override
+  public int sendBurst(int count, long stride) {
+    if (request.has(SendRequest.INLINE)) {
+      long end = request.inlineOffset + request.length;
+      Pieces.checkBurst(count, stride, request.inlineMemory.byteSize() - end);
+    } else {
+      request.pieces.checkBurst(count, stride);
+    }
+    prepare(Operation.SEND);
+    if (count == 0) {
+      return 0;
+    }
+    burst.begin(count, stride);
+    int posted = ((AbstractConnection) owner).postSends(burst);
+    counters.add(Counter.SENDS, posted);
+    counters.add(Counter.BYTES_SENT, posted * request.length);
+    if (posted < count) {
+      counters.add(Counter.SEND_QUEUE_FULL, 1);
+    }
+    return posted;
+  }
+
+  @Override
   public boolean sendWithImmediate(int immediate) {
     immediate(immediate);
     return send();
@@ -162,7 +186,7 @@ final class WorkBuilder implements Work {
     return true;
   }
 
-  private boolean post(Operation operation) {
+  private void prepare(Operation operation) {
     owner.checkCanSend();
     if (request.length > maxMessage) {
       device.checkRange(Limit.MESSAGE_SIZE, 0, request.length, "The request's length");
@@ -170,6 +194,10 @@ final class WorkBuilder implements Work {
     if (request.operation != operation) {
       request.operation = operation;
     }
+  }
+
+  private boolean post(Operation operation) {
+    prepare(operation);
     if (owner.postSend(request)) {
       return true;
     }

@@ -17,6 +17,7 @@ import dev.verbena.core.spi.AbstractWindow;
 import dev.verbena.core.spi.ConnectionSetup;
 import dev.verbena.core.spi.Failures;
 import dev.verbena.core.spi.ReceiveRequest;
+import dev.verbena.core.spi.SendBurst;
 import dev.verbena.core.spi.SendRequest;
 import dev.verbena.ibverbs.cm.CmEvent;
 import dev.verbena.ibverbs.cm.Handshake;
@@ -100,6 +101,11 @@ public final class IbverbsConnection extends AbstractConnection {
   }
 
   @Override
+  protected int postSends(SendBurst burst) {
+    return sends.post(burst);
+  }
+
+  @Override
   public void submit() {
     sends.submit();
   }
@@ -107,6 +113,11 @@ public final class IbverbsConnection extends AbstractConnection {
   @Override
   protected boolean postReceive(ReceiveRequest request) {
     return queuePair.postReceive(request);
+  }
+
+  @Override
+  protected int postReceives(ReceiveRequest request, int count, long stride) {
+    return queuePair.postReceives(request, count, stride);
   }
 
   @Override

@@ -69,6 +69,7 @@ abstract class CardConformance extends DeviceConformance {
   protected Map<String, String> cannotPass() {
     Map<String, String> excuses = new HashMap<>();
     excuses.put("theWarmedUpDataPathAllocatesNothing", "the double is Java code, and allocates");
+    excuses.put("warmedUpBurstsAllocateNothing", "the double is Java code, and allocates");
     excuses.put("aMemberHearsItselfUnlessLoopbackIsOff", "it cannot turn multicast loopback off");
     if (model == Model.CONNECTX_INFINIBAND) {
       excuses.put("theRouteHeaderNamesBothEndsAndLeadsBackToTheSender", LIDS);

@@ -68,6 +68,9 @@ final class Records {
   /** The most bytes copied in one step, so that the lock is never held for long. */
   static final int MAX_STEP = 4 << 20;
 
+  /** In a SEND's header: the next record is of the same burst, and was published with it. */
+  static final int MORE = SendRequest.BATCHED << 8;
+
   private static final int MAX_BODY = 32 << 10;
   private static final int ALIGNMENT = 16;
   private static final int FLAGS =
@@ -91,7 +94,7 @@ final class Records {
   }
 
   static boolean isPlainSend(long header) {
-    return (header & 0xffff) == SEND && bodyLength(header) <= MAX_SEND;
+    return (header & (0xffff & ~MORE)) == SEND && bodyLength(header) <= MAX_SEND;
   }
 
   static int flags(long header) {

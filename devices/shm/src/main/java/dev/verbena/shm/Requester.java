@@ -8,6 +8,7 @@ import dev.verbena.core.Operation;
 import dev.verbena.core.Status;
 import dev.verbena.core.spi.Counters;
 import dev.verbena.core.spi.Pieces;
+import dev.verbena.core.spi.SendBurst;
 import dev.verbena.core.spi.SendRequest;
 import dev.verbena.soft.SendQueue;
 import dev.verbena.soft.SendSlot;
@@ -71,6 +72,36 @@ final class Requester {
   /** The two common cases, with no copy of the request: a small send, and a direct access. */
   boolean startAtOnce(SendRequest request) {
     return request.operation() == Operation.SEND ? sendAtOnce(request) : accessAtOnce(request);
+  }
+
+  /**
+   * Writes a burst of small sends into the ring, in runs that end where the ring does, and returns
+   * how many. The last is an ordinary send, whose publication shows them all.
+   */
+  int startAtOnce(SendBurst burst) {
+    long length = burst.select(0).length();
+    if (length > Records.MAX_SEND || !answers.isEmpty()) {
+      return 0;
+    }
+    int size = Records.size(Records.SEND, (int) length);
+    int last = burst.count() - 1;
+    for (int done = 0; done < last; ) {
+      long at = ring.claim(size);
+      if (at == RingWriter.NO_ROOM) {
+        return done;
+      }
+      SendRequest first = burst.select(done);
+      int run = Math.min(last - done, ring.fitting(size));
+      long body = base + at + Records.SEND_BODY;
+      if (!Transfers.gatherStrided(first, burst.stride(), SendArea.ANYWHERE, body, size, run)) {
+        return done;
+      }
+      queue.addStarted(first, run, ring.tail() + size, size);
+      ring.append(at, Records.header(Records.SEND, first, (int) length) | Records.MORE, size, run);
+      lastMessageEnd = ring.tail();
+      done += run;
+    }
+    return sendAtOnce(burst.select(last)) ? last + 1 : last;
   }
 
   /** Notes a request of the peer's, to which the next of this end's may be a reply. */

@@ -85,11 +85,14 @@ final class Responder {
       return false;
     }
     // A message that was waited for is handed over without a look at the next cache line.
-    int most = wasEmpty ? 1 : RECORDS_PER_TURN;
+    int left = wasEmpty ? 1 : RECORDS_PER_TURN;
     wasEmpty = false;
     starved = false;
     long start = head;
-    int left = most - receivePlain(most);
+    if ((header & Records.MORE) != 0) {
+      left = RECORDS_PER_TURN - receiveRun(header);
+    }
+    left -= receivePlain(left);
     // Anything but a small send ends the turn, so that the peer can reuse its room at once.
     for (; left > 0 && (header = header()) != 0 && run(header); left--) {
       if (Records.bodyLength(header) > Records.MAX_SEND || Records.isPull(header)) {
@@ -129,6 +132,31 @@ final class Responder {
       position += size;
     }
     head = position;
+    return count;
+  }
+
+  /**
+   * As {@link #receivePlain}, for the records of a burst, which repeat one header. Where the next
+   * lies does not depend on what is loaded, so the misses on their cache lines overlap.
+   */
+  private int receiveRun(long header) {
+    if (!Records.isPlainSend(header)) {
+      return 0;
+    }
+    int length = Records.bodyLength(header);
+    int size = Records.size(Records.SEND, length);
+    int index = (int) head & (ringSize - 1);
+    int most = Math.min(RECORDS_PER_TURN, (ringSize - index) / size);
+    int count = 0;
+    for (; count < most && peer.header(index, ringSize) == header; count++) {
+      ReceiveSlot receive = connection.nextReceive();
+      if (receive == null || !place(base + SendArea.RING + index, length, receive.pieces())) {
+        break;
+      }
+      receives.succeed(receive, false, length, 0, 0);
+      index += size;
+    }
+    head += (long) count * size;
     return count;
   }
 

@@ -77,6 +77,21 @@ final class RingWriter {
     }
   }
 
+  /** Returns how many records of a size fit in a row, from a place just claimed for one. */
+  int fitting(int recordSize) {
+    int toEnd = size - ((int) tail & (size - 1));
+    int free = size - (int) (tail - released) - Long.BYTES;
+    return Math.min(toEnd, free) / recordSize;
+  }
+
+  /** As {@link #append}, for records with one header that were built in a row. */
+  void append(long at, long header, int recordSize, int count) {
+    for (int i = 1; i < count; i++) {
+      SendArea.ANYWHERE.set(JAVA_LONG, base + at + (long) i * recordSize, header);
+    }
+    append(at, header, count * recordSize);
+  }
+
   /** Shows the reader all that was appended. Something must have been. */
   void publish() {
     HEADER.setRelease(SendArea.ANYWHERE, base + heldAt, heldHeader);

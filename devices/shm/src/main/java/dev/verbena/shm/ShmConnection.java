@@ -5,6 +5,7 @@ import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.spi.AbstractConnectionRequest;
 import dev.verbena.core.spi.ConnectionSetup;
 import dev.verbena.core.spi.Failures;
+import dev.verbena.core.spi.SendBurst;
 import dev.verbena.core.spi.SendRequest;
 import dev.verbena.core.support.SocketFailures;
 import dev.verbena.linux.Descriptors;
@@ -118,6 +119,11 @@ final class ShmConnection extends SoftConnection {
       // It is thrown only once the request is in the queue.
       return fail(fault);
     }
+  }
+
+  @Override
+  protected int startAtOnce(SendBurst burst) {
+    return link().requester.startAtOnce(burst);
   }
 
   @Override

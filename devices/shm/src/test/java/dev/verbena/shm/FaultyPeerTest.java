@@ -80,6 +80,14 @@ final class FaultyPeerTest {
   }
 
   @Test
+  void aBurstsRecordLongerThanTheRingIsAProtocolError() throws Exception {
+    assertEnds(
+        Reason.PROTOCOL_ERROR,
+        "past the end",
+        peer -> peer.post(Records.SEND | Records.MORE, 0xffff, 0, 0, 0, 0, _ -> {}));
+  }
+
+  @Test
   void aPartOutsideItsRequestIsAProtocolError() throws Exception {
     for (int position : new int[] {-8, PART - 4, Integer.MAX_VALUE}) {
       assertEnds(
@@ -208,7 +216,7 @@ final class FaultyPeerTest {
       try (FakePeer peer = new FakePeer(listener.address());
           Connection connection = accept(peer)) {
         peer.post(
-            kind,
+            round % 2 == 0 ? kind : kind | Records.MORE,
             picks[0] & 0xffff,
             open.address() + picks[1],
             open.key(),

@@ -10,6 +10,7 @@ import dev.verbena.core.spi.CompletionBatch;
 import dev.verbena.core.spi.ConnectionSetup;
 import dev.verbena.core.spi.Failures;
 import dev.verbena.core.spi.ReceiveRequest;
+import dev.verbena.core.spi.SendBurst;
 import dev.verbena.core.spi.SendRequest;
 import dev.verbena.runtime.Agent;
 import dev.verbena.runtime.Lease;
@@ -80,6 +81,10 @@ abstract class Driver extends Agent {
   abstract void gather();
 
   abstract boolean startAtOnce(SendRequest request);
+
+  int startAtOnce(SendBurst burst) {
+    return 0;
+  }
 
   abstract void transmit();
 
@@ -206,11 +211,38 @@ abstract class Driver extends Agent {
     try {
       checkNotReleased();
       boolean posted = ((OwnReceives) receives).add(request);
-      if (stage == ENDED) {
-        receives.flush();
-      } else if (starved && (runner == NOBODY || runner == SLEEPER)) {
-        wake();
+      receivesAdded();
+      return posted;
+    } finally {
+      leave();
+    }
+  }
+
+  final int postSends(SendBurst burst) {
+    lock.lock();
+    try {
+      checkNotReleased();
+      if (stage == RUNNING && sends.room() < burst.count()) {
+        transmit();
       }
+      int count = burst.fit(sends.room());
+      int started =
+          count != 0 && stage == RUNNING && !sends.hasUnstarted() ? startAtOnce(burst) : 0;
+      if (started < count) {
+        enqueue(burst, started);
+      }
+      return count;
+    } finally {
+      leave();
+    }
+  }
+
+  final int postReceives(ReceiveRequest request, int count, long stride) {
+    lock.lock();
+    try {
+      checkNotReleased();
+      int posted = ((OwnReceives) receives).add(request, count, stride);
+      receivesAdded();
       return posted;
     } finally {
       leave();
@@ -408,6 +440,29 @@ abstract class Driver extends Agent {
       transmit();
     }
     return true;
+  }
+
+  private void enqueue(SendBurst burst, int from) {
+    try {
+      for (int i = from; i < burst.count(); i++) {
+        sends.add(burst.select(i));
+      }
+    } finally {
+      // Inline data can throw part of the way, and those before it are posted.
+      if (stage == ENDED) {
+        sends.fail(Status.FLUSHED);
+      } else if (stage == RUNNING && !burst.isBatched()) {
+        transmit();
+      }
+    }
+  }
+
+  private void receivesAdded() {
+    if (stage == ENDED) {
+      receives.flush();
+    } else if (starved && (runner == NOBODY || runner == SLEEPER)) {
+      wake();
+    }
   }
 
   final void terminate(@Nullable RdmaException cause, Status oldestSend) {

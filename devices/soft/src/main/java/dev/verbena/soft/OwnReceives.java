@@ -32,6 +32,21 @@ public final class OwnReceives extends Receives {
     return true;
   }
 
+  /** Queues as many receives of a burst as there is room for, and returns how many. */
+  int add(ReceiveRequest request, int count, long stride) {
+    int used = (int) (posted - polled);
+    int added = Math.min(count, depth - used);
+    while (used + added > slots.length) {
+      slots = Rings.grow(slots, polled, () -> new ReceiveSlot(maxPieces));
+    }
+    for (int i = 0; i < added; i++) {
+      slot(posted + i).keep(request);
+      request.advance(stride);
+    }
+    posted += added;
+    return added;
+  }
+
   @Override
   public @Nullable ReceiveSlot current() {
     return finished == posted ? null : slot(finished);

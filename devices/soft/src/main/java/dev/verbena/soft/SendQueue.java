@@ -35,6 +35,10 @@ public final class SendQueue {
     return posted - polled == depth;
   }
 
+  int room() {
+    return depth - (int) (posted - polled);
+  }
+
   /** Returns about how many places are taken. It needs no lock. */
   int used() {
     return Math.clamp(posted - polled, 0, depth);
@@ -95,6 +99,23 @@ public final class SendQueue {
     post(request);
     started++;
     return slot;
+  }
+
+  /**
+   * As {@link #addStarted} for a run of a burst's unsignalled messages, which begins with {@code
+   * first}. Their marks are {@code firstMark} and on, {@code markStep} apart.
+   */
+  public void addStarted(SendRequest first, int count, long firstMark, int markStep) {
+    while (posted - polled + count > slots.length) {
+      slots = Rings.grow(slots, polled, () -> new SendSlot(maxPieces));
+    }
+    for (int i = 0; i < count; i++) {
+      SendSlot slot = slot(posted + i);
+      slot.keepOutline(first, i);
+      slot.mark = firstMark + (long) i * markStep;
+    }
+    posted += count;
+    started += count;
   }
 
   /** Records a request that succeeded at once. The queue must have room and nothing unfinished. */

@@ -17,6 +17,10 @@ public final class SendSlot extends SendRequest {
     copyOutline(request);
   }
 
+  void keepOutline(SendRequest first, int index) {
+    copyOutline(first, index);
+  }
+
   void keep(SendRequest request, int maxInline) {
     if (request.has(INLINE) && inlineStore.byteSize() < maxInline) {
       inlineStore = MemorySegment.ofArray(new byte[maxInline]);

@@ -8,6 +8,7 @@ import dev.verbena.core.spi.AbstractRegion;
 import dev.verbena.core.spi.AbstractWindow;
 import dev.verbena.core.spi.ConnectionSetup;
 import dev.verbena.core.spi.ReceiveRequest;
+import dev.verbena.core.spi.SendBurst;
 import dev.verbena.core.spi.SendRequest;
 import java.net.InetSocketAddress;
 import java.util.Set;
@@ -42,6 +43,11 @@ public abstract class SoftConnection extends AbstractConnection {
    */
   protected boolean startAtOnce(SendRequest request) {
     return false;
+  }
+
+  /** Does the same for as much of a burst as it can, from the first on, and returns how many. */
+  protected int startAtOnce(SendBurst burst) {
+    return 0;
   }
 
   /** Starts queued requests, as far as that is possible now, and ends any batch. */
@@ -145,6 +151,11 @@ public abstract class SoftConnection extends AbstractConnection {
   }
 
   @Override
+  protected final int postReceives(ReceiveRequest request, int count, long stride) {
+    return driver.postReceives(request, count, stride);
+  }
+
+  @Override
   public final void submit() {
     driver.submit();
   }
@@ -181,6 +192,11 @@ public abstract class SoftConnection extends AbstractConnection {
   }
 
   @Override
+  protected final int postSends(SendBurst burst) {
+    return driver.postSends(burst);
+  }
+
+  @Override
   protected final void end(@Nullable RdmaException cause) {
     driver.end(cause);
   }
@@ -209,6 +225,11 @@ public abstract class SoftConnection extends AbstractConnection {
     @Override
     boolean startAtOnce(SendRequest request) {
       return SoftConnection.this.startAtOnce(request);
+    }
+
+    @Override
+    int startAtOnce(SendBurst burst) {
+      return SoftConnection.this.startAtOnce(burst);
     }
 
     @Override

@@ -106,6 +106,11 @@ public abstract class SoftDatagramEndpoint extends AbstractDatagramEndpoint {
   }
 
   @Override
+  protected final int postReceives(ReceiveRequest request, int count, long stride) {
+    return driver.postReceives(request, count, stride);
+  }
+
+  @Override
   public final void submit() {
     driver.submit();
   }

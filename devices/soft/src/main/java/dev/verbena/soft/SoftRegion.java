@@ -46,6 +46,27 @@ public class SoftRegion extends AbstractRegion {
     return copy(memory(), offset, to, toOffset, length);
   }
 
+  /** As {@link #read}, for {@code count} ranges that lie at a stride on each side. */
+  final boolean readStrided(
+      long offset,
+      long stride,
+      MemorySegment to,
+      long toOffset,
+      int toStride,
+      long length,
+      int count) {
+    if (isClosed()) {
+      return false;
+    }
+    boolean interrupted = hadInterrupt();
+    try {
+      Transfers.copyStrided(memory(), offset, stride, to, toOffset, toStride, length, count);
+      return true;
+    } catch (IllegalStateException | InternalError gone) {
+      return lost(interrupted);
+    }
+  }
+
   /** Copies bytes into the region, or returns false if its memory is gone. */
   public final boolean write(long offset, MemorySegment from, long fromOffset, long length) {
     return copy(from, fromOffset, memory(), offset, length);

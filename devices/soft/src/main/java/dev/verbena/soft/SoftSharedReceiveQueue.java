@@ -36,23 +36,30 @@ final class SoftSharedReceiveQueue extends AbstractSharedReceiveQueue {
   protected boolean postReceive(ReceiveRequest request) {
     lock.lock();
     try {
-      int index = firstFree;
-      if (index == NONE) {
+      if (firstFree == NONE) {
         return false;
       }
-      firstFree = next[index];
-      slots[index].keep(request);
-      if (posted++ == 0) {
-        firstPosted = index;
-      } else {
-        next[lastPosted] = index;
-      }
-      lastPosted = index;
-      for (SharedReceives waiter; (waiter = starved.poll()) != null; ) {
-        waiter.isStarved = false;
-        waiter.wake();
-      }
+      add(request);
+      wakeStarved();
       return true;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  protected int postReceives(ReceiveRequest request, int count, long stride) {
+    lock.lock();
+    try {
+      int added = 0;
+      for (; added < count && firstFree != NONE; added++) {
+        add(request);
+        request.advance(stride);
+      }
+      if (added != 0) {
+        wakeStarved();
+      }
+      return added;
     } finally {
       lock.unlock();
     }
@@ -121,5 +128,24 @@ final class SoftSharedReceiveQueue extends AbstractSharedReceiveQueue {
 
   int next(int index) {
     return next[index];
+  }
+
+  private void add(ReceiveRequest request) {
+    int index = firstFree;
+    firstFree = next[index];
+    slots[index].keep(request);
+    if (posted++ == 0) {
+      firstPosted = index;
+    } else {
+      next[lastPosted] = index;
+    }
+    lastPosted = index;
+  }
+
+  private void wakeStarved() {
+    for (SharedReceives waiter; (waiter = starved.poll()) != null; ) {
+      waiter.isStarved = false;
+      waiter.wake();
+    }
   }
 }

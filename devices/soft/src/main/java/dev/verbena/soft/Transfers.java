@@ -31,6 +31,21 @@ public final class Transfers {
     return walk(pieces, position, to, offset, length, false);
   }
 
+  /** Copies out {@code count} whole messages of a burst, which begin with {@code first}. */
+  public static boolean gatherStrided(
+      SendRequest first, long stride, MemorySegment to, long offset, int toStride, int count) {
+    long length = first.length();
+    if (first.has(SendRequest.INLINE)) {
+      copyStrided(
+          first.inlineMemory(), first.inlineOffset(), stride, to, offset, toStride, length, count);
+      return true;
+    }
+    Pieces pieces = first.pieces();
+    return pieces.count() == 0
+        || region(pieces, 0)
+            .readStrided(pieces.offset(0), stride, to, offset, toStride, length, count);
+  }
+
   /** Copies into the data of a receive, a read or an atomic. */
   public static boolean scatter(
       MemorySegment from, long offset, Pieces pieces, long position, long length) {
@@ -69,6 +84,20 @@ public final class Transfers {
       to.set(JAVA_LONG_UNALIGNED, toOffset, from.get(JAVA_LONG_UNALIGNED, at));
     } else {
       MemorySegment.copy(from, at, to, toOffset, length);
+    }
+  }
+
+  static void copyStrided(
+      MemorySegment from,
+      long at,
+      long stride,
+      MemorySegment to,
+      long toOffset,
+      int toStride,
+      long length,
+      int count) {
+    for (int i = 0; i < count; i++) {
+      copy(from, at + i * stride, to, toOffset + (long) i * toStride, length);
     }
   }
 

@@ -23,6 +23,7 @@ final class ProgramsTest {
   private static final Path SOURCES = Path.of("src/main/java/dev/verbena/examples");
   private static final Map<String, List<String>> OUTPUTS =
       Map.ofEntries(
+          Map.entry("Bursts", List.of("16 messages add up to 136")),
           Map.entry("Cookie", List.of("Read by cookie")),
           Map.entry("Multicast", List.of("ACME 41.50")),
           Map.entry("Read", List.of("Hello from the server's memory")),

@@ -91,6 +91,11 @@ public final class IbverbsEndpoint extends AbstractDatagramEndpoint {
   }
 
   @Override
+  protected int postReceives(ReceiveRequest request, int count, long stride) {
+    return queuePair.postReceives(request, count, stride);
+  }
+
+  @Override
   public void submitReceives() {
     queuePair.submitReceives();
   }

@@ -113,6 +113,10 @@ public final class QueuePair {
     return Objects.requireNonNull(ownReceives).post(request);
   }
 
+  public int postReceives(ReceiveRequest request, int count, long stride) {
+    return Objects.requireNonNull(ownReceives).post(request, count, stride);
+  }
+
   public int receivesQueued() {
     return ownReceives == null ? 0 : ownReceives.tracker.used();
   }

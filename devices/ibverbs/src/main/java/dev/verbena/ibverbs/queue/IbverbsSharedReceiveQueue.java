@@ -80,15 +80,33 @@ public final class IbverbsSharedReceiveQueue extends AbstractSharedReceiveQueue 
       }
       int slot = free;
       if (slot != NONE) {
-        free = links[slot];
-        records.open(slot, request.id(), Operation.RECEIVE, Records.keyOf(request), false);
-        list.putPieces(request.pieces());
-        list.add(WorkId.of(WorkId.RECEIVE, slot));
+        add(request, slot);
       }
       if (slot == NONE || !request.isBatched()) {
         submitBatch();
       }
       return slot != NONE;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  protected int postReceives(ReceiveRequest request, int count, long stride) {
+    lock.lock();
+    try {
+      if (released) {
+        throw Failures.closed("shared receive queue");
+      }
+      int added = 0;
+      for (; added < count && free != NONE; added++) {
+        add(request, free);
+        request.advance(stride);
+      }
+      if (added < count || !request.isBatched()) {
+        submitBatch();
+      }
+      return added;
     } finally {
       lock.unlock();
     }
@@ -122,6 +140,13 @@ public final class IbverbsSharedReceiveQueue extends AbstractSharedReceiveQueue 
     lock.unlock();
     device.events().unsubscribe(handle);
     handle.close();
+  }
+
+  private void add(ReceiveRequest request, int slot) {
+    free = links[slot];
+    records.open(slot, request.id(), Operation.RECEIVE, Records.keyOf(request), false);
+    list.putPieces(request.pieces());
+    list.add(WorkId.of(WorkId.RECEIVE, slot));
   }
 
   private void submitBatch() {

@@ -58,6 +58,36 @@ public final class ReceiveQueue extends WorkQueue {
     return true;
   }
 
+  /** Posts as much of a burst as there is room for, as one chain, and returns how many. */
+  public int post(ReceiveRequest request, int count, long stride) {
+    int added;
+    lock.lock();
+    try {
+      added = Math.min(count, tracker.room());
+      long key = Records.keyOf(request);
+      for (int i = 0; i < added; i++) {
+        long workId = WorkId.of(WorkId.RECEIVE, tracker.posted());
+        tracker.append(request.id(), Operation.RECEIVE, key, false);
+        if (!stopped) {
+          list.putPieces(request.pieces());
+          list.add(workId);
+        }
+        request.advance(stride);
+      }
+      if (!stopped || added == 0) {
+        if (added < count || !request.isBatched()) {
+          submitBatch();
+        }
+        return added;
+      }
+      completions.withhold(tracker, Status.FLUSHED);
+    } finally {
+      lock.unlock();
+    }
+    completions.wakeFor(tracker);
+    return added;
+  }
+
   @Override
   public void submitBatch() {
     if (!list.isEmpty()) {

@@ -43,6 +43,7 @@ final class Records {
   private static final long STATUS_MASK = 0xffL << STATUS_SHIFT;
   private static final long SILENT = (long) SendRequest.UNSIGNALLED << FLAGS_SHIFT;
   private static final long DONE = 1L << 24;
+  private static final long SILENT_SEND = SILENT | Operation.SEND.ordinal();
   private static final long NO_KEY = Long.MIN_VALUE;
 
   private final long[] words;
@@ -91,6 +92,10 @@ final class Records {
 
   boolean isSilent(int slot) {
     return (words[3 * slot + 2] & SILENT) != 0;
+  }
+
+  boolean isSilentSendUnderWay(int slot) {
+    return words[3 * slot + 2] == SILENT_SEND;
   }
 
   boolean hasFailed(int slot) {

@@ -16,6 +16,7 @@ import static dev.verbena.ibverbs.binding.Constants.IBV_WR_SEND_WITH_INV;
 import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.Operation;
 import dev.verbena.core.Status;
+import dev.verbena.core.spi.SendBurst;
 import dev.verbena.core.spi.SendRequest;
 import dev.verbena.core.spi.Target;
 import dev.verbena.ibverbs.IbverbsDevice;
@@ -111,6 +112,30 @@ public final class SendQueue extends WorkQueue {
     return true;
   }
 
+  /** Posts as much of a burst as there is room for, as one chain, and returns how many. */
+  public int post(SendBurst burst) {
+    int count;
+    lock.lock();
+    try {
+      count = burst.fit(tracker.room());
+      Status fault = stopped ? Status.FLUSHED : faultOf(burst.select(0));
+      if (count == 0 || fault == Status.SUCCESS) {
+        chain(burst);
+        return count;
+      }
+      submitBatch();
+      stopped = true;
+      for (int i = 0; i < count; i++) {
+        record(burst.select(i));
+        completions.withhold(tracker, i == 0 ? fault : Status.FLUSHED);
+      }
+    } finally {
+      lock.unlock();
+    }
+    completions.wakeFor(tracker);
+    return count;
+  }
+
   /** Posts a request that the tracker does not keep, and returns whether the card took it. */
   public boolean postAside(long request) {
     lock.lock();
@@ -170,6 +195,32 @@ public final class SendQueue extends WorkQueue {
       Memory.putInt(flags, Memory.getInt(flags) | IBV_SEND_SIGNALED);
       submitted(ops.postSend(qp, list.seal(), list.refusedOut()), listedUpTo);
       monitor.alert();
+    }
+  }
+
+  private void chain(SendBurst burst) {
+    try {
+      for (int i = 0; i < burst.count(); i++) {
+        SendRequest request = burst.select(i);
+        encode(request);
+        list.add(WorkId.of(WorkId.SEND, tracker.posted()));
+        record(request);
+        int alike = burst.count() - i - 2;
+        if (alike > 0 && request.pieces().total() != 0) {
+          // Those up to the last, which has flags of its own, differ only in id and address.
+          list.repeatSend(tracker.posted(), burst.stride(), alike);
+          tracker.appendSilentSends(request.id() + 1, request.length(), alike);
+          i += alike;
+        }
+      }
+    } finally {
+      // Inline data can throw part of the way, and those before it are posted.
+      if (!list.isEmpty() && !stopped) {
+        listedUpTo = tracker.posted();
+      }
+      if (!burst.isBatched()) {
+        submitBatch();
+      }
     }
   }
 

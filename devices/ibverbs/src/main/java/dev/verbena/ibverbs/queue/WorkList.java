@@ -4,6 +4,7 @@ import dev.verbena.core.Limit;
 import dev.verbena.core.spi.Pieces;
 import dev.verbena.ibverbs.binding.Memory;
 import dev.verbena.ibverbs.binding.Structs.IbvRecvWr;
+import dev.verbena.ibverbs.binding.Structs.IbvSendWr;
 import dev.verbena.ibverbs.binding.Structs.IbvSge;
 import dev.verbena.ibverbs.card.Card;
 import dev.verbena.ibverbs.memory.IbverbsRegion;
@@ -106,6 +107,27 @@ final class WorkList {
   void add(long workId) {
     Memory.putLong(next + IbvRecvWr.WR_ID, workId);
     next += stride;
+  }
+
+  /**
+   * Adds copies of the last request, a plain send of one piece. They take the tracker's positions
+   * from {@code position} on, and each one's data lies {@code step} bytes after the one before.
+   */
+  void repeatSend(long position, long step, int count) {
+    long model = last();
+    int opcode = Memory.getInt(model + IbvSendWr.OPCODE);
+    int flags = Memory.getInt(model + IbvSendWr.SEND_FLAGS);
+    long address = Memory.getLong(model + headerBytes + IbvSge.ADDR);
+    int length = Memory.getInt(model + headerBytes + IbvSge.LENGTH);
+    int key = Memory.getInt(model + headerBytes + IbvSge.LKEY);
+    for (int i = 0; i < count; i++) {
+      address += step;
+      putPiece(0, address, length, key);
+      Memory.putInt(next + IbvRecvWr.NUM_SGE, 1);
+      Memory.putInt(next + IbvSendWr.OPCODE, opcode);
+      Memory.putInt(next + IbvSendWr.SEND_FLAGS, flags);
+      add(WorkId.of(WorkId.SEND, position + i));
+    }
   }
 
   /** Ends the chain, which must not be empty, and returns its start. Then {@link #clear} it. */

@@ -62,9 +62,20 @@ public final class WorkRequestTracker extends CompletionStore {
     return posted - (long) RETIRED.getAcquire(this) == depth;
   }
 
+  int room() {
+    return depth - (int) (posted - (long) RETIRED.getAcquire(this));
+  }
+
   void append(long id, Operation operation, long length, boolean silent) {
     records.open(slot(posted), id, operation, length, silent);
     POSTED.setRelease(this, posted + 1);
+  }
+
+  void appendSilentSends(long firstId, long length, int count) {
+    for (int i = 0; i < count; i++) {
+      records.open(slot(posted + i), firstId + i, Operation.SEND, length, true);
+    }
+    POSTED.setRelease(this, posted + count);
   }
 
   /** Returns the key under which an iWARP card may place the next request, a read. */
@@ -107,10 +118,10 @@ public final class WorkRequestTracker extends CompletionStore {
     advance(end);
   }
 
-  /** The usual completion is a success of the oldest request, with nothing before it to deliver. */
+  /** The usual completion is a success with nothing before it to deliver. */
   @Override
   public boolean pass(long position, long completion, CompletionBatch batch) {
-    if (position != retired
+    if ((position != retired && !followsSilentSends(position))
         || position < doneBefore
         || failed
         || position >= (long) POSTED.getAcquire(this)
@@ -149,6 +160,19 @@ public final class WorkRequestTracker extends CompletionStore {
       }
     }
     advance(end);
+  }
+
+  /** Returns whether only unsignalled sends come before a request, as before a burst's last. */
+  private boolean followsSilentSends(long position) {
+    if (position < retired || retired < doneBefore || position >= (long) POSTED.getAcquire(this)) {
+      return false;
+    }
+    for (long earlier = retired; earlier < position; earlier++) {
+      if (!records.isSilentSendUnderWay(slot(earlier))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private void advance(long end) {

@@ -99,6 +99,9 @@ public abstract class DeviceConformance {
   final class WorkQueues extends WorkQueueTests {}
 
   @Nested
+  final class Bursts extends BurstTests {}
+
+  @Nested
   final class Ordering extends OrderingTests {}
 
   @Nested
