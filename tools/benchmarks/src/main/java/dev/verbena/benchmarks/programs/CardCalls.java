@@ -42,13 +42,15 @@ import org.openjdk.jmh.annotations.Warmup;
 @Fork(2)
 @SuppressWarnings("NullAway.Init") // JMH calls open first.
 public class CardCalls {
-  static final int PAIRS = 1000;
+  static final int PAIRS = 1024;
+  static final int BURST = 16;
 
   /** The stand-in never looks at it. */
   private static final InetSocketAddress PEER = new InetSocketAddress("192.0.2.1", 1);
 
   private final Consumer<Completion> handler = this::take;
   private MethodHandle baseline;
+  private MethodHandle burstBaseline;
   private Device device;
   private Connection connection;
   private CompletionQueue completions;
@@ -63,14 +65,12 @@ public class CardCalls {
   public void open() throws IOException, InterruptedException {
     SymbolLookup standIn = load("libibverbs.so.1");
     load("librdmacm.so.1");
-    baseline =
-        Linker.nativeLinker()
-            .downcallHandle(
-                standIn.findOrThrow("post_and_poll"), FunctionDescriptor.of(JAVA_LONG, JAVA_LONG));
+    baseline = find(standIn, "post_and_poll");
+    burstBaseline = find(standIn, "post_and_poll_bursts");
     device = Device.open("ibverbs:idle0");
     connection = device.connect(PEER);
     completions = connection.completions();
-    data = device.domain().allocate(8);
+    data = device.domain().allocate(8 * BURST);
   }
 
   @TearDown
@@ -94,6 +94,23 @@ public class CardCalls {
     check(sum);
   }
 
+  @Benchmark
+  public void burstsFromC() throws Throwable {
+    checkBursts((long) burstBaseline.invokeExact((long) PAIRS));
+  }
+
+  @Benchmark
+  public void burstsFromJava() {
+    sum = 0;
+    for (long id = 0; id < PAIRS; id += BURST) {
+      if (connection.work(id).data(data, 0, 8).sendBurst(BURST, 8) != BURST
+          || completions.poll(handler) != 1) {
+        throw new IllegalStateException("A burst did not complete at once");
+      }
+    }
+    checkBursts(sum);
+  }
+
   private void take(Completion completion) {
     completion.check();
     sum += completion.id();
@@ -103,6 +120,19 @@ public class CardCalls {
     if (sumOfIds != PAIRS * (PAIRS - 1L) / 2) {
       throw new IllegalStateException("The completions had the wrong ids");
     }
+  }
+
+  /** Only the last request of each burst completes. */
+  private static void checkBursts(long sumOfIds) {
+    long bursts = PAIRS / BURST;
+    if (sumOfIds != BURST * bursts * (bursts + 1) / 2 - bursts) {
+      throw new IllegalStateException("The bursts' completions had the wrong ids");
+    }
+  }
+
+  private static MethodHandle find(SymbolLookup standIn, String name) {
+    return Linker.nativeLinker()
+        .downcallHandle(standIn.findOrThrow(name), FunctionDescriptor.of(JAVA_LONG, JAVA_LONG));
   }
 
   /** Once a library with this name is loaded, the system gives it to all who ask for the name. */

@@ -14,6 +14,7 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 /** Runs {@link CardCalls}, and prints what Java adds to C and what it allocates. */
 public final class CardOverhead {
   private static final int TARGET_NS = 60;
+  private static final int BURST_TARGET_NS = 20;
 
   private CardOverhead() {}
 
@@ -26,17 +27,26 @@ public final class CardOverhead {
             .addProfiler(GCProfiler.class)
             .shouldFailOnError(true);
     Collection<RunResult> results = new Runner(options.build()).run();
-    RunResult java = named("fromJava", results);
+    print("A post and a poll", named("fromJava", results), named("fromC", results), TARGET_NS);
+    print(
+        "A request in bursts of " + CardCalls.BURST,
+        named("burstsFromJava", results),
+        named("burstsFromC", results),
+        BURST_TARGET_NS);
+  }
+
+  private static void print(String work, RunResult java, RunResult c, int targetNs) {
     double javaNs = java.getPrimaryResult().getScore();
-    double cNs = named("fromC", results).getPrimaryResult().getScore();
+    double cNs = c.getPrimaryResult().getScore();
     System.out.printf(
         Locale.ROOT,
-        "%nA post and a poll: %.1f ns from Java and %.1f ns from C, so %.1f ns more (target: under"
+        "%n%s: %.1f ns from Java and %.1f ns from C, so %.1f ns more (target: under"
             + " %d), and %.3f bytes allocated.%n",
+        work,
         javaNs,
         cNs,
         javaNs - cNs,
-        TARGET_NS,
+        targetNs,
         Objects.requireNonNull(java.getSecondaryResults().get("gc.alloc.rate.norm")).getScore());
   }
 

@@ -1,6 +1,6 @@
 /*
  * Stands in for libibverbs and librdmacm, for CardCalls alone. Its one card, idle0, sends nothing:
- * a post notes the request's id, and the next poll reports it as done.
+ * a post notes its last request's id, and the next poll reports it as done.
  */
 #include <errno.h>
 #include <infiniband/verbs.h>
@@ -8,12 +8,13 @@
 #include <stdlib.h>
 #include <sys/eventfd.h>
 
-enum { QP_NUMBER = 17, AMPLE = 1024 };
+enum { QP_NUMBER = 17, AMPLE = 1024, BURST = 16 };
 
 static uint64_t posted_id;
 static int posted;
 
 static int post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad) {
+  while (wr->next) wr = wr->next;
   posted_id = wr->wr_id;
   posted = 1;
   return 0;
@@ -46,6 +47,28 @@ long post_and_poll(long count) {
   for (long id = 0; id < count; id++) {
     wr.wr_id = id;
     if (ibv_post_send(&idle_qp, &wr, &bad) || ibv_poll_cq(&idle_cq, 1, &wc) != 1 || wc.status)
+      return -1;
+    sum += wc.wr_id;
+  }
+  return sum;
+}
+
+/* The same in chains that are linked once, of which only the last request is signalled. */
+long post_and_poll_bursts(long count) {
+  char data[BURST][8];
+  struct ibv_sge pieces[BURST];
+  struct ibv_send_wr wr[BURST], *bad;
+  struct ibv_wc wc;
+  long sum = 0;
+  for (int i = 0; i < BURST; i++) {
+    pieces[i] = (struct ibv_sge){.addr = (uintptr_t)data[i], .length = sizeof data[i]};
+    wr[i] = (struct ibv_send_wr){.sg_list = &pieces[i], .num_sge = 1, .opcode = IBV_WR_SEND,
+                                 .next = i + 1 < BURST ? &wr[i + 1] : NULL,
+                                 .send_flags = i + 1 < BURST ? 0 : IBV_SEND_SIGNALED};
+  }
+  for (long id = 0; id < count; id += BURST) {
+    for (int i = 0; i < BURST; i++) wr[i].wr_id = id + i;
+    if (ibv_post_send(&idle_qp, wr, &bad) || ibv_poll_cq(&idle_cq, 1, &wc) != 1 || wc.status)
       return -1;
     sum += wc.wr_id;
   }
@@ -113,4 +136,4 @@ FAILS(ibv_ack_cq_events) FAILS(ibv_create_srq) FAILS(ibv_modify_srq) FAILS(ibv_d
 FAILS(ibv_create_ah) FAILS(ibv_destroy_ah) FAILS(ibv_attach_mcast) FAILS(ibv_detach_mcast)
 FAILS(rdma_bind_addr) FAILS(rdma_listen) FAILS(rdma_init_qp_attr) FAILS(rdma_accept)
 FAILS(rdma_establish) FAILS(rdma_notify) FAILS(rdma_reject) FAILS(rdma_join_multicast_ex)
-FAILS(rdma_leave_multicast)
+FAILS(rdma_leave_multicast) FAILS(rdma_set_option)

@@ -15,9 +15,10 @@ import java.util.function.Consumer;
  */
 final class Link implements Consumer<Completion>, AutoCloseable {
   /**
-   * The id of every receive. Other requests carry how many have been posted, themselves included.
+   * The id of a receive, or of a burst's first. Other requests carry how many have been posted,
+   * themselves included.
    */
-  static final long RECEIVE = -1;
+  static final long RECEIVE = Long.MIN_VALUE;
 
   /** How long a live peer may do nothing. */
   static final Duration PATIENCE = Duration.ofSeconds(30);
@@ -51,7 +52,7 @@ final class Link implements Consumer<Completion>, AutoCloseable {
       throw Failures.of(completion);
     }
     long id = completion.id();
-    if (id == RECEIVE) {
+    if (id < 0) {
       received++;
       receivedBytes += completion.length();
     } else {

@@ -30,6 +30,11 @@ record Plan(Verb verb, boolean latency, long size, int depth, int batch) {
     return latency && verb.pushes();
   }
 
+  /** Returns whether sends, and their receives, are posted in bursts. */
+  boolean bursts() {
+    return verb == Verb.SEND && batch > 1;
+  }
+
   /** Returns how many receives one credit stands for. All credits cover twice the depth. */
   int receivesPerCredit() {
     return Math.max(4, Math.ceilDiv(2 * depth, CREDITS));

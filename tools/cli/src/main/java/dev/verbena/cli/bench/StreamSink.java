@@ -37,10 +37,22 @@ final class StreamSink extends TimedLoop {
       Thread.onSpinWait();
       return;
     }
-    replace(arrived);
+    if (plan.bursts()) {
+      replaceInBurst(arrived);
+    } else {
+      replace(arrived);
+    }
     while (replaced - credited >= receivesPerCredit) {
       grantCredit();
     }
+  }
+
+  private void replaceInBurst(int count) {
+    if (link.connection.receiveWork(Link.RECEIVE).data(incoming, 0, size).postBurst(count, 0)
+        < count) {
+      throw Link.refusedReceive();
+    }
+    replaced += count;
   }
 
   private void replace(int count) {

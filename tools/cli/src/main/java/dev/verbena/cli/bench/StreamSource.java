@@ -49,8 +49,12 @@ final class StreamSource extends TimedLoop {
       link.spin();
       takeCredits();
     }
-    for (int left = count; left > 0; left--) {
-      post(left == 1, batched && left > 1);
+    if (plan.bursts()) {
+      postBurst(count);
+    } else {
+      for (int left = count; left > 0; left--) {
+        post(left == 1, batched && left > 1);
+      }
     }
     issued += count;
   }

@@ -131,6 +131,18 @@ abstract class TimedLoop implements AutoCloseable {
     link.posted++;
   }
 
+  /** Sends the message many times in one burst, of which only the last completes. */
+  final void postBurst(int count) throws InterruptedException {
+    for (int left = count; left > 0; ) {
+      int posted = withMessage(link.next()).sendBurst(left, 0);
+      link.posted += posted;
+      left -= posted;
+      if (left > 0) {
+        link.spin();
+      }
+    }
+  }
+
   @Override
   public final void close() {
     domain.close();
