@@ -21,10 +21,10 @@ import org.jspecify.annotations.Nullable;
  * has ended fails in one sweep, so each operation has one callback however the end came about.
  */
 final class Link {
-  // The ids of completions. Those of shared receives follow.
+  // The first ids of three ranges. In the first two, an id adds its place in a burst.
+  static final long RECEIVES = Long.MIN_VALUE;
   static final long SENDS = 0;
-  static final long RECEIVES = 1;
-  static final long FIRST_SHARED = 2;
+  static final long FIRST_SHARED = 1L << Integer.SIZE;
 
   private enum Stage {
     SETTING_UP,
@@ -117,14 +117,22 @@ final class Link {
       Objects.requireNonNull(shared).completed(completion, stage == Stage.SWEPT ? null : peer);
       return;
     }
-    OpQueue queue = id == SENDS ? sends : receives;
-    if (queue.broken || completion.queuePair() != connection) {
+    OpQueue queue = id < SENDS ? receives : sends;
+    if (completion.queuePair() != connection) {
       return;
-    } else if (!completion.succeeded()) {
+    }
+    boolean succeeded = completion.succeeded();
+    // The sends before this one in its burst have succeeded, or they would have been reported.
+    for (long before = id; before > SENDS && !queue.broken; before--) {
+      callbacks.finishOldest(queue, -1, null);
+    }
+    if (queue.broken) {
+      return;
+    } else if (!succeeded) {
       queue.broken = true;
       return;
     }
-    if (id == RECEIVES) {
+    if (queue == receives) {
       boolean message = completion.operation() == Operation.RECEIVE;
       callbacks.finishOldest(queue, message ? completion.length() : 0, null);
     } else {

@@ -39,6 +39,16 @@ public final class Messenger implements AutoCloseable {
     void received(Messenger from, MemorySegment message);
   }
 
+  /** Writes a message in the memory that it is sent from. */
+  @FunctionalInterface
+  public interface Writer {
+    /**
+     * Fills all of a message, which starts with earlier messages' bytes in it. It must not block,
+     * keep the memory or use the messenger. If it throws, nothing is sent.
+     */
+    void write(MemorySegment message);
+  }
+
   private interface DirectSuccess extends OnSuccess<Data>, Callbacks.Direct {}
 
   private static final int LARGEST_LIMIT = 1 << 30;
@@ -115,15 +125,28 @@ public final class Messenger implements AutoCloseable {
    */
   @CheckReturnValue
   public boolean offer(MemorySegment message) {
+    return offer(message, message.byteSize(), null);
+  }
+
+  /**
+   * As {@link #offer(MemorySegment)}, with no copy: if there is room, the writer fills a message of
+   * this length in place, on the calling thread.
+   */
+  @CheckReturnValue
+  public boolean offer(int length, Writer writer) {
+    return offer(MemorySegment.NULL, length, Objects.requireNonNull(writer));
+  }
+
+  private boolean offer(MemorySegment message, long length, @Nullable Writer writer) {
     synchronized (outbox) {
       if (closing || ended) {
         throw tellOfEnd();
-      } else if (tryOffer(message)) {
+      } else if (tryOffer(message, length, writer)) {
         return true;
       }
       // Room that was made just before this flag was set would go unannounced.
       refused.set(true);
-      return tryOffer(message);
+      return tryOffer(message, length, writer);
     }
   }
 
@@ -133,12 +156,29 @@ public final class Messenger implements AutoCloseable {
   }
 
   /**
-   * As {@link #offer}, but waits for room, for at most the transport's timeout. A timeout or an
-   * interrupt sends nothing, and leaves the connection as it was.
+   * As {@link #offer(MemorySegment)}, but waits for room, for at most the transport's timeout. A
+   * timeout or an interrupt sends nothing, and leaves the connection as it was.
    */
   public void send(MemorySegment message) throws InterruptedException {
+    send(message, message.byteSize(), null);
+  }
+
+  /** As {@link #send(MemorySegment)}. */
+  public void send(byte[] message) throws InterruptedException {
+    send(MemorySegment.ofArray(message));
+  }
+
+  /**
+   * As {@link #send(MemorySegment)}, for a message that is {@linkplain Writer written in place}.
+   */
+  public void send(int length, Writer writer) throws InterruptedException {
+    send(MemorySegment.NULL, length, Objects.requireNonNull(writer));
+  }
+
+  private void send(MemorySegment message, long length, @Nullable Writer writer)
+      throws InterruptedException {
     Deadline deadline = new Deadline(peer.contexts.timeout());
-    for (long seen = changes.get(); !offer(message); seen = changes.get()) {
+    for (long seen = changes.get(); !offer(message, length, writer); seen = changes.get()) {
       if (!awaitChange(seen, deadline)) {
         throw Errors.timedOut(
             "Waiting for " + peer.name() + " to take messages",
@@ -146,11 +186,6 @@ public final class Messenger implements AutoCloseable {
             "Check that it receives, or raise the timeout.");
       }
     }
-  }
-
-  /** As {@link #send(MemorySegment)}. */
-  public void send(byte[] message) throws InterruptedException {
-    send(MemorySegment.ofArray(message));
   }
 
   /**
@@ -297,14 +332,16 @@ public final class Messenger implements AutoCloseable {
     return Objects.requireNonNull(pool.poll());
   }
 
-  private boolean tryOffer(MemorySegment message) {
+  private boolean tryOffer(MemorySegment message, long length, @Nullable Writer writer) {
     boolean open = established;
-    if (message.byteSize() > limit) {
+    if (length < 0) {
+      throw new IllegalArgumentException("A message cannot have the length " + length);
+    } else if (length > limit) {
       throw new IllegalArgumentException(
           "A message of %d bytes is over this connection's limit of %d; raise it at both ends"
-              .formatted(message.byteSize(), limit));
+              .formatted(length, limit));
     }
-    return open && outbox.offer(message, 0, (int) message.byteSize(), limit);
+    return open && outbox.offer(message, (int) length, writer, limit);
   }
 
   private void arrived(Buffer frame) {

@@ -15,6 +15,8 @@ final class Op {
   static final int READ = 2;
   static final int WRITE = 3;
 
+  static final long NO_BURST = -1;
+
   int kind;
   Data data;
   long address;
@@ -51,19 +53,44 @@ final class Op {
     set(other.kind, other.data, other.address, other.key, other.onSuccess, other.onError);
   }
 
+  /**
+   * Returns how far the next operation's buffer lies after this one's, or a negative number if the
+   * two cannot be in one burst.
+   *
+   * <p>A burst of sends completes only when its last has found a receive. A program may need an
+   * earlier callback for that to happen, so only a messenger's sends, which have credit, qualify.
+   */
+  long strideTo(Op next) {
+    if (kind != next.kind
+        || !(data instanceof Buffer mine && next.data instanceof Buffer theirs)
+        || mine.backing != theirs.backing) {
+      return NO_BURST;
+    }
+    boolean alike =
+        kind == RECEIVE
+            ? mine.capacity() == theirs.capacity()
+            : kind == SEND
+                && onSuccess instanceof Callbacks.Direct
+                && onSuccess == next.onSuccess
+                && mine.length() == theirs.length();
+    return alike ? theirs.offset - mine.offset : NO_BURST;
+  }
+
+  /** Hands the device a burst that begins with this, and returns how much of it had room. */
+  int startBurst(QueuePairBinding on, int count, long stride, boolean batched) {
+    return kind == RECEIVE
+        ? receiveWork(on, batched).postBurst(count, stride)
+        : work(on, batched).sendBurst(count, stride);
+  }
+
   /** Hands it to the device, and returns false if that has no room yet. */
-  boolean start(QueuePairBinding on) {
-    Connection connection = on.connection();
-    ProtectionDomain domain = on.domain();
+  boolean start(QueuePairBinding on, boolean batched) {
     if (kind == RECEIVE) {
-      return startReceive(connection.receiveWork(Link.RECEIVES), domain);
+      return receiveWork(on, batched).post();
     } else if (kind == READ && data.pieces() > on.context().maxReadPieces) {
-      return startSplitRead(connection, domain);
+      return startSplitRead(on.connection(), on.domain());
     }
-    Work work = connection.work(Link.SENDS);
-    for (int i = 0; i < data.pieces(); i++) {
-      add(work, data.piece(i), domain);
-    }
+    Work work = work(on, batched);
     return switch (kind) {
       case SEND -> work.send();
       case READ -> work.read(address, key);
@@ -71,12 +98,21 @@ final class Op {
     };
   }
 
-  private boolean startReceive(ReceiveWork work, ProtectionDomain domain) {
+  private Work work(QueuePairBinding on, boolean batched) {
+    Work work = on.connection().work(Link.SENDS);
+    for (int i = 0; i < data.pieces(); i++) {
+      add(work, data.piece(i), on.domain());
+    }
+    return batched ? work.batched() : work;
+  }
+
+  private ReceiveWork receiveWork(QueuePairBinding on, boolean batched) {
+    ReceiveWork work = on.connection().receiveWork(Link.RECEIVES);
     for (int i = 0; i < data.pieces(); i++) {
       Buffer piece = data.piece(i);
-      work.data(piece.backing.on(domain), piece.offset, piece.capacity());
+      work.data(piece.backing.on(on.domain()), piece.offset, piece.capacity());
     }
-    return work.post();
+    return batched ? work.batched() : work;
   }
 
   /** iWARP reads into one piece only, so a list becomes several reads with one completion. */

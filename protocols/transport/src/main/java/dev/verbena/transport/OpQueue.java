@@ -58,9 +58,21 @@ final class OpQueue {
     return started < added;
   }
 
+  /** Starts what waits, for one doorbell: in bursts where it can, and otherwise as a batch. */
   void start(QueuePairBinding on) {
-    while (started < added && started < lastToStart && slot(started).start(on)) {
-      started++;
+    long end = Math.min(added, lastToStart);
+    while (started < end) {
+      Op first = slot(started);
+      int count = burstLength(first, end);
+      boolean more = started + count < end;
+      int posted =
+          count > 1
+              ? first.startBurst(on, count, first.strideTo(slot(started + 1)), more)
+              : first.start(on, more) ? 1 : 0;
+      started += posted;
+      if (posted < count) {
+        return;
+      }
     }
   }
 
@@ -83,6 +95,18 @@ final class OpQueue {
   /** Returns whether the device has no more successes to report. */
   boolean isSettled() {
     return broken || finished == started;
+  }
+
+  private int burstLength(Op first, long end) {
+    long stride = started + 1 < end ? first.strideTo(slot(started + 1)) : Op.NO_BURST;
+    if (stride < 0) {
+      return 1;
+    }
+    long last = started + 1;
+    while (last + 1 < end && slot(last).strideTo(slot(last + 1)) == stride) {
+      last++;
+    }
+    return (int) (last - started) + 1;
   }
 
   private Op slot(long number) {

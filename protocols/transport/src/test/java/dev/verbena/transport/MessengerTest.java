@@ -90,6 +90,64 @@ final class MessengerTest {
     sender.send(message);
   }
 
+  @Test
+  void aMessageIsWrittenInPlaceAndAWriterThatFailsSendsNothing() throws Exception {
+    Messenger sender = connect(LIMIT);
+    assertThrows(IllegalArgumentException.class, () -> sender.send(-1, _ -> {}));
+    for (int length : new int[] {0, 8, 8192, 8193, LIMIT, LIMIT}) {
+      byte[] message = new byte[length];
+      new SplittableRandom(length).nextBytes(message);
+      assertThrows(
+          IllegalStateException.class,
+          () -> sender.send(length, _ -> assertFalse(sender.offer(MemorySegment.NULL))));
+      sender.send(
+          length,
+          memory -> {
+            assertEquals(length, memory.byteSize());
+            memory.copyFrom(MemorySegment.ofArray(message));
+          });
+      assertArrayEquals(message, result(served).receive(PATIENCE).orElseThrow());
+    }
+  }
+
+  @Test
+  void messagesThatStartAsOneBurstAllArriveAndAllCountAsDelivered() throws Exception {
+    Messenger sender = connect(LIMIT);
+    int each = Frames.WINDOW / 2 - 1;
+    for (int round = 0; round < 6; round++) {
+      CountDownLatch held = new CountDownLatch(1);
+      CompletableFuture<Boolean> offered = new CompletableFuture<>();
+      // While the polling thread is held, the messages wait for it together.
+      sender
+          .peer()
+          .contexts
+          .poller
+          .execute(
+              () -> {
+                held.countDown();
+                offered.join();
+              });
+      int sent = 0;
+      try {
+        until(() -> held.getCount() == 0);
+        while (sent < each && sender.offer(MemorySegment.ofArray(new byte[] {(byte) sent}))) {
+          sent++;
+        }
+      } finally {
+        offered.complete(true);
+      }
+      assertTrue(round > 0 || sent == each);
+      for (; sent < each; sent++) {
+        sender.send(new byte[] {(byte) sent});
+      }
+      for (int i = 0; i < each; i++) {
+        assertArrayEquals(new byte[] {(byte) i}, result(served).receive(PATIENCE).orElseThrow());
+      }
+    }
+    sender.close();
+    assertEquals(Optional.empty(), result(served).receive(PATIENCE));
+  }
+
   @ParameterizedTest
   @CsvSource({"9, 0, 8", "3, 5, 8", "2, 2000000, 24", "2, -1, 24", "2, 10000, 8", "1, 0, 3"})
   void aFrameThatBreaksTheRulesEndsTheConnection(int type, int number, int length)

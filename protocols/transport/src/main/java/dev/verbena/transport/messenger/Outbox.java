@@ -20,6 +20,7 @@ public final class Outbox {
   private final CreditWindow window = new CreditWindow(Frames.WINDOW, 0);
   private @Nullable Ring ring;
   private volatile long lastLarge;
+  private boolean writing;
   // Only the polling thread changes this.
   private volatile long completed;
 
@@ -36,17 +37,24 @@ public final class Outbox {
     this.frames = frames;
   }
 
-  /** Returns false if there is no room. The caller is the only one here, and checked the length. */
-  public boolean offer(MemorySegment message, long offset, int length, int limit) {
+  /**
+   * Sends what the writer writes, or without one a copy of the message. Returns false if there is
+   * no room. The caller is the only one here, and checked the length.
+   */
+  public boolean offer(
+      MemorySegment message, int length, Messenger.@Nullable Writer writer, int limit) {
+    if (writing) {
+      throw new IllegalStateException("A writer cannot send on the messenger that it writes for");
+    }
     long sent = window.sent();
     if (window.available() == 0 || sent - completed >= Frames.WINDOW) {
       return false;
     }
     Buffer frame = frames[(int) (sent % Frames.WINDOW)];
     if (length <= Frames.MAX_SMALL) {
-      MemorySegment.copy(message, offset, frame.memory(), Frames.HEADER, length);
+      fill(frame, Frames.HEADER, message, length, writer);
       Frames.write(frame, Frames.SMALL, 0, Frames.HEADER + length);
-    } else if (!stage(frame, message, offset, length, limit)) {
+    } else if (!stage(frame, message, length, writer, limit)) {
       return false;
     }
     window.spend();
@@ -80,7 +88,30 @@ public final class Outbox {
     }
   }
 
-  private boolean stage(Buffer frame, MemorySegment message, long offset, int length, int size) {
+  private void fill(
+      Buffer into,
+      int start,
+      MemorySegment message,
+      int length,
+      Messenger.@Nullable Writer writer) {
+    if (writer == null) {
+      MemorySegment.copy(message, 0, into.memory(), start, length);
+      return;
+    }
+    writing = true;
+    try {
+      writer.write(into.memory().asSlice(start, length));
+    } finally {
+      writing = false;
+    }
+  }
+
+  private boolean stage(
+      Buffer frame,
+      MemorySegment message,
+      int length,
+      Messenger.@Nullable Writer writer,
+      int size) {
     if (ring == null) {
       Buffer buffer = channel.allocate(size, Access.REMOTE_READ);
       SlotRing slots = new SlotRing(Frames.WINDOW, size, 1);
@@ -95,7 +126,8 @@ public final class Outbox {
     if (start == SlotRing.FULL) {
       return false;
     }
-    MemorySegment.copy(message, offset, ring.buffer.memory(), start, length);
+    // If this throws, the slot keeps the number of a consumed message, and so is freed in its turn.
+    fill(ring.buffer, start, message, length, writer);
     Frames.writeLarge(frame, length, ring.location.address() + start, ring.location.key());
     lastLarge = window.sent() + 1;
     ring.messages[(int) ((slots.added() - 1) % Frames.WINDOW)] = lastLarge;
