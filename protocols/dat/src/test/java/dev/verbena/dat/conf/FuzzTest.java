@@ -13,7 +13,7 @@ public final class FuzzTest {
 
   @Test
   void files() throws Exception {
-    Fuzzer.run(FuzzTest.class, 30_000, 80, List.of(GOOD.getBytes(UTF_8)));
+    Fuzzer.run(FuzzTest.class, 30_000, 72, List.of(GOOD.getBytes(UTF_8)));
   }
 
   public static void fuzzerTestOneInput(byte[] input) {
