@@ -82,7 +82,13 @@ final class ProgramsTest {
   }
 
   @ParameterizedTest
-  @CsvSource("transport.md, transport.FileServer")
+  @CsvSource({
+    "transport.md, transport.FileServer",
+    "sdp.md, sdp.Shout",
+    "rds.md, Cookie",
+    "dat.md, dat.Greeting",
+    "datagrams.md, Multicast"
+  })
   void aPagesFirstProgramRunsAsItIsPrinted(String page, String program) throws Exception {
     String block = Files.readString(Path.of("../../docs", page)).split("```(java)?\n", -1)[1];
     Path source = Files.writeString(directory.resolve("Pasted.java"), block);
