@@ -16,6 +16,7 @@ import dev.verbena.ibverbs.binding.ProviderOps;
 import dev.verbena.ibverbs.binding.Structs.IbvWc;
 import dev.verbena.ibverbs.card.Card;
 import dev.verbena.ibverbs.qp.QueuePair;
+import dev.verbena.runtime.QueuePairTable;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;

@@ -34,7 +34,7 @@ public final class Port {
   private final PacketReader reader = new PacketReader();
   private final PacketWriter writer;
   private final Management management = new Management(this);
-  private final QueuePairTable queuePairs = new QueuePairTable(management);
+  private final QueuePairNumbers queuePairs = new QueuePairNumbers(management);
   private final Map<Class<?>, Object> attachments = new HashMap<>();
   private final PacketReader.Handler dispatch = this::dispatch;
   private final BiConsumer<UdpAddress, ByteBuffer> bounce = this::bounce;
