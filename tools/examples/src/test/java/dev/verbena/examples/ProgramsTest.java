@@ -87,7 +87,8 @@ final class ProgramsTest {
     "sdp.md, sdp.Shout",
     "rds.md, Cookie",
     "dat.md, dat.Greeting",
-    "datagrams.md, Multicast"
+    "datagrams.md, Multicast",
+    "verbs.md, Read"
   })
   void aPagesFirstProgramRunsAsItIsPrinted(String page, String program) throws Exception {
     String block = Files.readString(Path.of("../../docs", page)).split("```(java)?\n", -1)[1];
