@@ -41,6 +41,10 @@ final class IwarpConnection extends SoftConnection {
   private final IwarpDevice device;
   private @Nullable TcpSocket socket;
   private @Nullable MpaFrame request;
+
+  /** How the request of revision 2 failed, once revision 1 is being tried. */
+  private @Nullable RdmaException firstFailure;
+
   private @Nullable Engine engine;
   private byte[] peerData = new byte[0];
 
@@ -70,10 +74,7 @@ final class IwarpConnection extends SoftConnection {
     enter();
     try {
       if (!hasEnded()) {
-        socket = TcpSocket.open(device.sockets);
-        options().localAddress().ifPresent(socket::bind);
-        socket.setTrafficClass(options().trafficClass());
-        socket.onReady(this::setUp);
+        openSocket();
       }
     } finally {
       leave();
@@ -176,6 +177,13 @@ final class IwarpConnection extends SoftConnection {
     socket = null;
   }
 
+  private void openSocket() {
+    socket = TcpSocket.open(device.sockets);
+    options().localAddress().ifPresent(socket::bind);
+    socket.setTrafficClass(options().trafficClass());
+    socket.onReady(this::setUp);
+  }
+
   /** Takes setup as far as the socket allows. */
   private void setUp() {
     enter();
@@ -183,15 +191,43 @@ final class IwarpConnection extends SoftConnection {
       if (engine != null && !isRunning()) {
         open();
       } else if (engine == null && socket != null) {
-        ask(socket);
+        askOrRetry(socket);
       }
     } catch (IOException e) {
       terminate(explain(e));
     } catch (RdmaException e) {
-      terminate(e);
+      // A second try that cannot connect says less than the first did.
+      terminate(connected || firstFailure == null ? e : firstFailure);
     } finally {
       leave();
     }
+  }
+
+  /** A peer that has only revision 1 closes with no reply (RFC 5044, 7.1.1). */
+  private void askOrRetry(TcpSocket own) throws IOException {
+    try {
+      ask(own);
+    } catch (IOException e) {
+      if (own != socket || own.hasSetupBytes() || !mayRetry()) {
+        throw e;
+      }
+      retry(explain(e));
+    }
+  }
+
+  /** Only verbena has TLS, and it has revision 2. */
+  private boolean mayRetry() {
+    return firstFailure == null && device.tls == null;
+  }
+
+  /** Connects again, to ask with revision 1. The connect's one timeout runs on. */
+  private void retry(RdmaException failure) throws IOException {
+    firstFailure = failure;
+    connected = false;
+    request = null;
+    socket().abort();
+    openSocket();
+    ask(socket());
   }
 
   private void ask(TcpSocket own) throws IOException {
@@ -219,6 +255,7 @@ final class IwarpConnection extends SoftConnection {
       request =
           MpaFrame.request(
               device.wantsCrc(remoteAddress()), options.readsInFlight(), options.privateData());
+      request = firstFailure == null ? request : request.asRevision1();
       own.writeSetup(request);
       own.watch(OP_READ);
     }
@@ -227,9 +264,15 @@ final class IwarpConnection extends SoftConnection {
   private void takeReply(MpaFrame asked, @Nullable MpaFrame reply) throws IOException {
     if (reply != null && reply.isRejection()) {
       Refusal refusal = Refusal.of(reply);
-      throw refusal != null
-          ? refusal.failure(remoteAddress())
-          : RdmaException.rejected(peerName(), reply.privateData());
+      if (refusal != null) {
+        throw refusal.failure(remoteAddress());
+      }
+      RdmaException rejection = RdmaException.rejected(peerName(), reply.privateData());
+      if (reply.revision() != 1 || !mayRetry()) {
+        throw rejection;
+      }
+      // A peer of revision 1 has taken the IRD and ORD for the start of the private data.
+      retry(rejection);
     } else if (reply != null) {
       start(asked.connectorParameters(reply), reply);
     }
@@ -278,6 +321,9 @@ final class IwarpConnection extends SoftConnection {
     if (!remoteAddress().getAddress().isLoopbackAddress()) {
       own.keepAlive(options().peerTimeout());
       checkLater();
+      if (!engine().hasVerbenaPeer()) {
+        engine().fitSegment(SegmentSize.from(own.localAddress().getAddress()));
+      }
     }
     run(own.localAddress(), peerData);
   }

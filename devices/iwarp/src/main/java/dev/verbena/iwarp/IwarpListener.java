@@ -103,7 +103,7 @@ final class IwarpListener extends AbstractListener {
         } else if (admits(client.socket().getInetAddress())) {
           awaitRequest(new TcpSocket(device.sockets, client));
         } else {
-          device.sockets.close(client);
+          refuseStranger(client);
         }
       }
     } catch (IOException e) {
@@ -112,6 +112,15 @@ final class IwarpListener extends AbstractListener {
         device.sockets.watch(key, 0);
         device.loop().schedule(PAUSE_WITHOUT_DESCRIPTORS, this::resume);
       }
+    }
+  }
+
+  /** Reads nothing from a peer that is not allowed, and keeps nothing for it. */
+  private static void refuseStranger(SocketChannel client) {
+    try (client) {
+      client.write(Refusal.NOT_TAKEN.toBytes());
+    } catch (IOException _) {
+      // It has gone already.
     }
   }
 

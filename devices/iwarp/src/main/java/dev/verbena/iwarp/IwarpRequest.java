@@ -37,6 +37,6 @@ final class IwarpRequest extends AbstractConnectionRequest {
 
   @Override
   protected void sendRefusal() {
-    socket.close();
+    sendRejection(Refusal.NOT_TAKEN.text());
   }
 }

@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 enum Refusal {
   NO_DESCRIPTORS,
   NEEDS_TLS,
-  HAS_NO_TLS;
+  HAS_NO_TLS,
+
+  /** Closing in silence would look like a peer that lacks revision 2, and bring a second try. */
+  NOT_TAKEN;
 
   /** Returns the refusal that a rejection states, or null if it is the program's own. */
   static @Nullable Refusal of(MpaFrame rejection) {
@@ -39,6 +42,7 @@ enum Refusal {
     String where = "The listener at " + Failures.text(listener);
     return switch (this) {
       case NO_DESCRIPTORS -> SocketFailures.peerAtDescriptorLimit(listener);
+      case NOT_TAKEN -> Failures.refused(listener);
       case NEEDS_TLS ->
           new RdmaException(
               Reason.PERMISSION_DENIED,
@@ -52,7 +56,7 @@ enum Refusal {
     };
   }
 
-  private byte[] text() {
+  byte[] text() {
     return "verbena: ".concat(name()).getBytes(US_ASCII);
   }
 }

@@ -1,5 +1,7 @@
 package dev.verbena.iwarp;
 
+import dev.verbena.core.RdmaException;
+import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.Tls;
 import dev.verbena.core.support.SocketFailures;
 import dev.verbena.iwarp.engine.ByteStream;
@@ -33,6 +35,9 @@ final class TcpSocket implements ByteStream {
   private static final int DSCP_BITS = 0xfc;
   private static final int TLS_ALERT = 21;
   private static final int TLS_HANDSHAKE = 22;
+
+  private static final String PORT_MAPPER =
+      " If the server is on an iWARP card, stop iwpmd on its host and restart it: iwpmd moves a card's listener to another port.";
 
   /** A connection that moves little never pays for finding its descriptor. */
   private static final int LISTS_BEFORE_VECTORS = 64;
@@ -84,7 +89,11 @@ final class TcpSocket implements ByteStream {
           ? channel.finishConnect()
           : channel.isConnected();
     } catch (IOException | UnsupportedAddressTypeException e) {
-      throw SocketFailures.ofConnect(IwarpDevice.NAME, address, e);
+      RdmaException failure = SocketFailures.ofConnect(IwarpDevice.NAME, address, e);
+      if (failure.reason() != Reason.REFUSED || address.getAddress().isLoopbackAddress()) {
+        throw failure;
+      }
+      throw new RdmaException(Reason.REFUSED, failure.problem(), failure.remedy() + PORT_MAPPER);
     }
   }
 
@@ -175,6 +184,11 @@ final class TcpSocket implements ByteStream {
     return MpaFrame.parse(setup, isReply);
   }
 
+  /** Returns whether any of MPA's request or reply has been read. */
+  boolean hasSetupBytes() {
+    return setup.position() > 0;
+  }
+
   /** Writes the first bytes, which fit any socket's buffer. */
   void writeSetup(MpaFrame frame) throws IOException {
     ByteBuffer bytes = frame.toBytes();
@@ -242,6 +256,16 @@ final class TcpSocket implements ByteStream {
 
   void close() {
     sockets.close(channel);
+  }
+
+  /** Resets the connection, so that the same pair of ports can connect again at once. */
+  void abort() {
+    try {
+      channel.setOption(StandardSocketOptions.SO_LINGER, 0);
+    } catch (IOException _) {
+      // Some systems take no option once the peer has reset the connection, which is as good.
+    }
+    sockets.closeNow(channel);
   }
 
   @Override

@@ -88,6 +88,19 @@ public final class Engine {
     return ending == null && isOpen();
   }
 
+  /** Returns whether the peer has greeted as verbena does. */
+  public boolean hasVerbenaPeer() {
+    return peer.isVerbena;
+  }
+
+  /**
+   * Keeps frames to RFC 5044's MULPDU for this segment size, unless the peer is verbena. Call it
+   * before any request is posted.
+   */
+  public void fitSegment(int bytes) {
+    framer.fitSegment(bytes);
+  }
+
   /** Queues a request that nothing is ahead of, and sends it unless more are likely to follow. */
   public void post(SendRequest request) {
     connection.sends().add(request);

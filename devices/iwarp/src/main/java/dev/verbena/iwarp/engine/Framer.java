@@ -38,6 +38,7 @@ final class Framer {
   private final boolean crc;
   private final int maxPayload;
   private final int directFrom;
+  private int foreignPayload;
   private @Nullable BufferList list;
   private long length;
   private long position;
@@ -51,8 +52,14 @@ final class Framer {
     this.peer = peer;
     this.crc = crc;
     maxPayload = framing.maxPayload();
+    foreignPayload = maxPayload;
     // A CRC must be of bytes that cannot change before they leave.
     directFrom = crc ? Integer.MAX_VALUE : framing.directFrom();
+  }
+
+  /** Keeps every frame to the size of a TCP segment, unless the peer is verbena. */
+  void fitSegment(int bytes) {
+    foreignPayload = Math.min(maxPayload, (bytes & ~3) - Header.UNTAGGED_BYTES - Header.CRC_BYTES);
   }
 
   /** Returns how many bytes the stream has taken. */
@@ -79,7 +86,8 @@ final class Framer {
   }
 
   boolean isLarge(long bytes) {
-    return bytes >= directFrom;
+    // A run of frames that were cut to a segment is too short to be worth a write of its own.
+    return bytes >= directFrom && payloadLimit() == maxPayload;
   }
 
   /** Stages an empty write. */
@@ -218,7 +226,12 @@ final class Framer {
   }
 
   private int nextPayload(long at) {
-    return (int) Math.min(maxPayload, length - at);
+    return (int) Math.min(payloadLimit(), length - at);
+  }
+
+  /** A peer greets before any data goes to it, so this never changes within a message. */
+  private int payloadLimit() {
+    return peer.isVerbena ? maxPayload : foreignPayload;
   }
 
   private long open(Header header, long at, int payload, boolean last) {

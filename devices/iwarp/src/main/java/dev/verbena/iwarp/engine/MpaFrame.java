@@ -51,6 +51,11 @@ public final class MpaFrame {
     return new MpaFrame(false, ENHANCED | (crc ? CRC : 0), 2, enhanced, privateData);
   }
 
+  /** Returns this request for a peer that lacks the enhanced setup (RFC 6581, section 10). */
+  public MpaFrame asRevision1() {
+    return new MpaFrame(false, flags & ~ENHANCED, 1, enhanced, privateData);
+  }
+
   /** Returns a reply that rejects a request of any revision. */
   public static MpaFrame refusal(byte[] reason) {
     return new MpaFrame(true, REJECTED, 1, 0, reason);
@@ -103,6 +108,10 @@ public final class MpaFrame {
     return privateData.clone();
   }
 
+  public int revision() {
+    return revision;
+  }
+
   public boolean isRejection() {
     return has(REJECTED);
   }
@@ -143,7 +152,9 @@ public final class MpaFrame {
       throw new ProtocolException("it asks for MPA markers, which this device does not send");
     }
     int outbound = Math.min(outbound(), reply.inbound());
-    Opening opening = Opening.SEND_FIRST;
+    // Revision 1 cannot agree on a first frame. An empty read lets the peer send first, and lets
+    // two verbena ends know each other even if a passing failure led to this revision.
+    Opening opening = revision == 1 ? Opening.EMPTY_READ : Opening.SEND_FIRST;
     if (reply.offers(PEER_TO_PEER)) {
       if (reply.offers(READY_BY_WRITE)) {
         opening = Opening.EMPTY_WRITE;
