@@ -186,7 +186,7 @@ final class ForeignListenerTest {
           if (card.getInputStream().available() > 0) {
             ByteBuffer frame = readFrame(card);
             assertEquals(message.size(), frame.getInt(14), "the message offset");
-            message.write(frame.array(), 18, frame.limit() - 18);
+            message.write(frame.array(), frame.arrayOffset() + 18, frame.limit() - 18);
             longest = Math.max(longest, 2 + frame.limit() + 4);
           }
         }

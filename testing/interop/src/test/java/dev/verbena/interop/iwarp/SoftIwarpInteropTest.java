@@ -64,8 +64,10 @@ class SoftIwarpInteropTest {
   @Test
   void linuxTakesTheSecondTryWithRevision1() throws Exception {
     Lab.use(SoftDevice.SIW);
+    // With -q rping sets its read depths. Without, it takes the request's, and revision 1 has none.
     String pings = " -C 3 -S 5000 -V -v";
-    try (Program server = Lab.guest(("rping -s -a " + Lab.GUEST + " -p 7190" + pings).split(" "));
+    try (Program server =
+            Lab.guest(("rping -s -q -a " + Lab.GUEST + " -p 7190" + pings).split(" "));
         ServerSocket relay = new ServerSocket(0, 2, InetAddress.ofLiteral(Lab.HOST))) {
       Lab.awaitGuestListener(7190);
       relay.setSoTimeout(60_000);
