@@ -116,7 +116,7 @@ final class Contracts {
         (a, b) -> {
           a.setTcpNoDelay(true);
           write(a, "abc");
-          Thread.sleep(15);
+          Thread.sleep(25);
           write(a, "defg");
           write(a, "h");
           int before = b.getInputStream().available();

@@ -54,11 +54,9 @@ final class Peer {
       case "rest" -> {
         return socket.getInputStream().readAllBytes().length;
       }
-      case "write-slowly" -> {
-        for (int i = 0; i < count; i++) {
-          socket.getOutputStream().write(1);
-          Thread.sleep(20);
-        }
+      case "write-twice" -> {
+        socket.getOutputStream().write(bytes);
+        socket.getOutputStream().write(bytes);
       }
       case "allocated" -> {
         var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();

@@ -2,7 +2,6 @@ package dev.verbena.agent;
 
 import static dev.verbena.agent.Jvms.AGENT;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -61,7 +60,9 @@ final class TwoProcessesTest {
   void aWriterLearnsThatItsReaderHasDied() throws Exception {
     connectAndMove();
     server.destroyForcibly().waitFor();
-    assertNotEquals("done", ask(client, "write-slowly 3"));
+    // The first write is accepted, as on TCP.
+    Thread.sleep(25);
+    assertEquals("Broken pipe", ask(client, "write-twice"));
   }
 
   @Test

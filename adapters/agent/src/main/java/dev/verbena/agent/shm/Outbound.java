@@ -21,10 +21,10 @@ final class Outbound {
   }
 
   /**
-   * A write goes over TCP in part if none has for so long. A write to a dead peer so fails as it
-   * does on TCP.
+   * A write goes over TCP in part if nothing was written, or nothing read, for so long. A write to
+   * a dead peer so fails as it does on TCP.
    */
-  private static final long PROBE_NS = 10_000_000;
+  private static final long PROBE_NS = 20_000_000;
 
   /** With more unread bytes in TCP, one more might not fit. */
   private static final int MOST_TCP_BACKLOG = 256;
@@ -47,7 +47,10 @@ final class Outbound {
   private boolean tcpAnnounced = true;
   private boolean owesTcpByte;
   private boolean lastUsedTcp;
-  private long lastTcpNs;
+  private long lastWriteNs;
+  private long lastCheckNs;
+  private long readAtCheck;
+  private boolean justProbed;
   private boolean touched;
   private long publishedAtSweep;
   private long bytes;
@@ -56,7 +59,7 @@ final class Outbound {
   Outbound(Ring ring, TrackedSocket socket) {
     this.ring = ring;
     this.socket = socket;
-    lastTcpNs = System.nanoTime();
+    lastWriteNs = lastCheckNs = System.nanoTime();
   }
 
   synchronized boolean isRead() {
@@ -74,8 +77,7 @@ final class Outbound {
     }
     source.copyTo(ring.data + tail, length);
     touched = true;
-    boolean probe = System.nanoTime() - lastTcpNs > PROBE_NS;
-    if (!probe && publish(Ring.DATA, length)) {
+    if (!mustProbe() && publish(Ring.DATA, length)) {
       lastUsedTcp = false;
       advance(source, length);
       return Outcome.PUBLISHED;
@@ -89,6 +91,24 @@ final class Outbound {
     return Outcome.PUBLISHED_BUT_ONE;
   }
 
+  private boolean mustProbe() {
+    long nowNs = System.nanoTime();
+    long pauseNs = nowNs - lastWriteNs;
+    lastWriteNs = nowNs;
+    if (nowNs - lastCheckNs <= PROBE_NS) {
+      // On TCP it is the second write that fails.
+      boolean again = justProbed;
+      justProbed = false;
+      return again && hasUnreadRecords();
+    }
+    lastCheckNs = nowNs;
+    lookAtReader();
+    boolean stalled = knownRead == readAtCheck;
+    readAtCheck = knownRead;
+    justProbed = stalled || pauseNs > PROBE_NS;
+    return justProbed;
+  }
+
   private void advance(Cursor source, int length) {
     source.skip(length);
     bytes += length;
@@ -100,7 +120,6 @@ final class Outbound {
   synchronized void wroteToTcp() {
     owesTcpByte = false;
     lastUsedTcp = true;
-    lastTcpNs = System.nanoTime();
   }
 
   /** Sends the reader to the TCP socket. There is always a slot for this. */
@@ -176,21 +195,19 @@ final class Outbound {
 
   /** Returns whether the last write is unread, and TCP knows nothing of it. */
   synchronized boolean hasUnreadBytes() {
-    if (released || lastUsedTcp) {
-      return false;
-    }
+    return !released && !lastUsedTcp && hasUnreadRecords();
+  }
+
+  private boolean hasUnreadRecords() {
     lookAtReader();
     return published - knownRead > (tcpAnnounced ? 1 : 0);
   }
 
   /** Gives the data's pages back if all is read, and nothing was written since the last call. */
   synchronized void sweep() {
-    if (touched && !released && published == publishedAtSweep) {
-      lookAtReader();
-      if (published - knownRead <= (tcpAnnounced ? 1 : 0)) {
-        SharedPages.discard(ring.data, Ring.DATA_BYTES);
-        touched = false;
-      }
+    if (touched && !released && published == publishedAtSweep && !hasUnreadRecords()) {
+      SharedPages.discard(ring.data, Ring.DATA_BYTES);
+      touched = false;
     }
     publishedAtSweep = published;
   }

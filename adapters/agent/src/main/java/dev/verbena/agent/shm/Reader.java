@@ -4,6 +4,7 @@ import dev.verbena.agent.boot.JdkCalls;
 import dev.verbena.agent.boot.TrackedSocket;
 import dev.verbena.agent.shm.Inbound.Next;
 import dev.verbena.linux.Futex;
+import dev.verbena.runtime.PolledWait;
 import dev.verbena.runtime.SpinPolicy;
 import java.io.IOException;
 import java.net.SocketException;
@@ -26,6 +27,13 @@ final class Reader {
   private final Outbound outbound;
   private final TrackedSocket socket;
   private final SpinPolicy spin = new SpinPolicy();
+  private final PolledWait polled =
+      new PolledWait() {
+        @Override
+        protected boolean isOver() {
+          return inbound.next() != Next.UNKNOWN;
+        }
+      };
   private boolean started;
   private int futexSkips;
 
@@ -127,8 +135,9 @@ final class Reader {
   }
 
   boolean awaitBriefly(long timeoutNs) {
+    boolean virtual = Thread.currentThread().isVirtual();
     Next next = inbound.next();
-    if (next == Next.UNKNOWN) {
+    if (next == Next.UNKNOWN && !(virtual && PolledWait.isCrowded())) {
       for (spin.begin(timeoutNs); spin.again(); ) {
         next = inbound.next();
         if (next != Next.UNKNOWN) {
@@ -137,8 +146,10 @@ final class Reader {
         }
       }
     }
-    if (next == Next.UNKNOWN && !Thread.currentThread().isVirtual()) {
+    if (next == Next.UNKNOWN && !virtual) {
       sleepOnFutex(Math.min(timeoutNs, FUTEX_NS));
+    } else if (next != Next.HERE && virtual) {
+      polled.await(timeoutNs, next == Next.UNKNOWN);
     }
     return next == Next.HERE || !inbound.arm();
   }
