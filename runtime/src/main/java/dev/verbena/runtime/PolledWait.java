@@ -44,6 +44,8 @@ public abstract class PolledWait {
 
   /**
    * Waits until it is over, for at most about {@link #LIMIT_NS}, or not at all if that is better.
+   *
+   * @param pollable whether polling can see the end of this wait; if not, it is only counted
    */
   public final void await(long timeoutNs, boolean pollable) {
     long nowNs = EventLoop.nowNs();

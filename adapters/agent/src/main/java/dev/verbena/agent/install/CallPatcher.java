@@ -3,9 +3,6 @@ package dev.verbena.agent.install;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.ByteArrayOutputStream;
-import java.io.DataOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -162,13 +159,9 @@ final class CallPatcher {
   }
 
   private int addText(String text) {
-    try {
-      added.write(UTF8);
-      new DataOutputStream(added).writeUTF(text);
-      return count++;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    int index = add(UTF8, text.length(), -1);
+    added.writeBytes(text.getBytes(ISO_8859_1));
+    return index;
   }
 
   private int add(int tag, int first, int second) {
