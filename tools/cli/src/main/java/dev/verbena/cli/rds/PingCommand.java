@@ -83,7 +83,12 @@ public final class PingCommand implements Callable<Integer> {
     ByteBuffer empty = ByteBuffer.allocate(0);
     long start = System.nanoTime();
     socket.send(empty, peer);
-    NodeChoice.receive(socket, empty, new Envelope(), Duration.ofNanos((long) (timeout * 1e9)));
-    return System.nanoTime() - start;
+    try {
+      NodeChoice.receive(socket, empty, new Envelope(), Duration.ofNanos((long) (timeout * 1e9)));
+      return System.nanoTime() - start;
+    } finally {
+      // The close would wait for an unanswered ping to be delivered.
+      socket.cancel(peer);
+    }
   }
 }
