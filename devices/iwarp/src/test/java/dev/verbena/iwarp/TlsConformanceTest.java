@@ -22,7 +22,10 @@ final class TlsConformanceTest extends DeviceConformance {
   @Override
   protected Map<String, String> cannotPass() {
     return Map.of(
-        "theWarmedUpDataPathAllocatesNothing", "the JDK's SSLEngine allocates for each record");
+        "theWarmedUpDataPathAllocatesNothing",
+        "the JDK's SSLEngine allocates for each record",
+        "warmedUpBurstsAllocateNothing",
+        "the JDK's SSLEngine allocates for each record");
   }
 
   @Override
