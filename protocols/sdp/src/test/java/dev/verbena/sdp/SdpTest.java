@@ -119,9 +119,9 @@ final class SdpTest {
       OutputStream out = client.getOutputStream();
       InputStream in = server.getInputStream();
       Garbage.assertNone(
-          5000,
+          500,
           () -> {
-            for (int i = 0; i < 5000; i++) {
+            for (int i = 0; i < 500; i++) {
               out.write(bytes);
               in.readNBytes(bytes, 0, bytes.length);
             }

@@ -6,7 +6,6 @@ import java.lang.management.ManagementFactory;
 public final class Garbage {
   private static final com.sun.management.ThreadMXBean THREADS =
       ManagementFactory.getPlatformMXBean(com.sun.management.ThreadMXBean.class);
-  private static final int TRIES = 40;
 
   /** Some operations. */
   public interface Round {
@@ -18,7 +17,9 @@ public final class Garbage {
   /** Fails unless, once compiled, a round allocates under a byte for each of its operations. */
   public static void assertNone(int operations, Round round) throws Exception {
     long least = Long.MAX_VALUE;
-    for (int i = 0; i < TRIES && least >= operations; i++) {
+    // On a busy machine, threads that meet at a lock allocate in many rounds.
+    long endNs = System.nanoTime() + Waits.PATIENCE.toNanos();
+    while (least >= operations && System.nanoTime() - endNs < 0) {
       long before = THREADS.getTotalThreadAllocatedBytes();
       round.run();
       least = Math.min(least, THREADS.getTotalThreadAllocatedBytes() - before);
