@@ -16,9 +16,15 @@ import org.junit.jupiter.api.function.Executable;
 
 /** Nodes on loopback addresses, on one carrier. */
 final class Cluster implements AutoCloseable {
-  private static final AtomicInteger PORTS = new AtomicInteger(21_000);
+  private static final int PORTS_PER_JVM = 250;
 
-  final int port = PORTS.incrementAndGet();
+  /** Test JVMs run side by side, so each has ports of its own, below those that others use. */
+  private static final int FIRST_PORT =
+      10_000 + Integer.getInteger("verbena.test.jvm", 0) % 32 * PORTS_PER_JVM;
+
+  private static final AtomicInteger CLUSTERS = new AtomicInteger();
+
+  final int port = FIRST_PORT + CLUSTERS.incrementAndGet() % PORTS_PER_JVM;
 
   private final RdsOptions options;
   private final List<RdsNode> nodes = new ArrayList<>();
