@@ -135,7 +135,7 @@
             <forkedProcessTimeoutInSeconds>1200</forkedProcessTimeoutInSeconds>
             <systemPropertyVariables>
               <junit.jupiter.execution.timeout.default>120s</junit.jupiter.execution.timeout.default>
-              <verbena.test.jvm>${surefire.forkNumber}</verbena.test.jvm>
+              <verbena.test.jvm>#${surefire.forkNumber}</verbena.test.jvm>
             </systemPropertyVariables>
           </configuration>
         </plugin>

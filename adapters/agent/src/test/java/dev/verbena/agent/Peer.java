@@ -46,10 +46,24 @@ final class Peer {
     switch (command) {
       case "exchange" -> exchange(count);
       case "write" -> socket.getOutputStream().write(new byte[count]);
+      case "stream" -> {
+        byte[] block = new byte[64 << 10];
+        for (int i = 0; i < count; i++) {
+          socket.getOutputStream().write(block);
+        }
+      }
       case "skip" -> socket.getInputStream().skipNBytes(count);
       case "exchange-and-write" -> {
         exchange(count);
         socket.getOutputStream().write(bytes);
+      }
+      case "rest-slowly" -> {
+        long total = 0;
+        byte[] piece = new byte[1024];
+        for (int read; (read = socket.getInputStream().read(piece)) > 0; ) {
+          total += read;
+        }
+        return total;
       }
       case "rest" -> {
         return socket.getInputStream().readAllBytes().length;

@@ -27,6 +27,8 @@ final class RandomStreams {
   private static final int MOST_BYTES = 2 << 20;
   private static final ByteBuffer PATTERN = ByteBuffer.allocateDirect(MOST_BYTES + PERIOD);
 
+  private static volatile long fastBefore;
+
   private final SocketChannel channel;
   private final SplittableRandom random;
   private boolean moved;
@@ -50,9 +52,9 @@ final class RandomStreams {
             StandardOpenOption.DELETE_ON_CLOSE)) {
       file.write(PATTERN.duplicate());
       for (int mode = 0; mode < 4; mode++) {
-        long before = Pairs.count("FastBytesReceived");
+        fastBefore = Pairs.count("FastBytesReceived");
         run(mode % 2 == 0, mode < 2, writes, file, random);
-        System.out.println(Pairs.count("FastBytesReceived") - before);
+        System.out.println(Pairs.count("FastBytesReceived") - fastBefore);
       }
     }
   }
@@ -122,7 +124,11 @@ final class RandomStreams {
   }
 
   private boolean hasMoved() throws JMException {
-    moved = moved || Pairs.count("TcpSockets") == 0;
+    if (!moved) {
+      // A reader that is behind on TCP must catch up first.
+      LockSupport.parkNanos(1_000_000);
+      moved = Pairs.count("TcpSockets") == 0 && Pairs.count("FastBytesReceived") > fastBefore;
+    }
     return moved;
   }
 

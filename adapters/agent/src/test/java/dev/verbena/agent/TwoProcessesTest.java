@@ -84,6 +84,18 @@ final class TwoProcessesTest {
   }
 
   @Test
+  void aStreamThatIsFasterThanItsReaderLeavesTcpToo() throws Exception {
+    connect(List.of(AGENT), List.of(AGENT));
+    // The reader's small reads keep TCP full.
+    Jvms.tell(server, "rest-slowly");
+    do {
+      assertEquals("done", ask(client, "stream 1000"));
+    } while (Long.parseLong(ask(client, "fastBytes")) < 50_000_000);
+    assertEquals("done", ask(client, "close"));
+    assertEquals(0, Long.parseLong(server.inputReader().readLine()) % (1000 << 16));
+  }
+
+  @Test
   void aPeerWithNoAgentSeesPlainTcp() throws Exception {
     connect(List.of(), List.of(AGENT));
     both("exchange 2000", "exchange 2000");

@@ -20,7 +20,10 @@ final class Cluster implements AutoCloseable {
 
   /** Test JVMs run side by side, so each has ports of its own, below those that others use. */
   private static final int FIRST_PORT =
-      10_000 + Integer.getInteger("verbena.test.jvm", 0) % 32 * PORTS_PER_JVM;
+      10_000
+          + Integer.parseInt(System.getProperty("verbena.test.jvm", "#0").substring(1))
+              % 32
+              * PORTS_PER_JVM;
 
   private static final AtomicInteger CLUSTERS = new AtomicInteger();
 

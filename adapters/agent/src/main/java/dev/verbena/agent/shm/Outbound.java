@@ -16,7 +16,8 @@ final class Outbound {
     PUBLISHED,
     /** All but the last byte was published. That one must go over TCP, and wakes the reader. */
     PUBLISHED_BUT_ONE,
-    FULL,
+    /** The reader has yet to make room, or to read what TCP holds. */
+    BEHIND,
     USE_TCP
   }
 
@@ -39,6 +40,7 @@ final class Outbound {
 
   private long published;
   private long knownRead;
+  private long knownTcpRead;
 
   /** Where the next data goes, and how far it may go before the writer looks at the reader. */
   private int tail;
@@ -73,7 +75,7 @@ final class Outbound {
     }
     int length = (int) Math.min(source.remaining, Ring.MOST_BYTES);
     if (!hasRoom(length)) {
-      return Outcome.FULL;
+      return Outcome.BEHIND;
     }
     source.copyTo(ring.data + tail, length);
     touched = true;
@@ -82,13 +84,34 @@ final class Outbound {
       advance(source, length);
       return Outcome.PUBLISHED;
     }
-    if (socket.tcpWritten - MEMORY.getLongVolatile(null, ring.tcpRead) > MOST_TCP_BACKLOG) {
-      return Outcome.USE_TCP;
+    if (hasTcpBacklog()) {
+      return Outcome.BEHIND;
     }
     publish(Ring.DATA_AND_TCP_BYTE, length - 1);
     owesTcpByte = true;
     advance(source, length - 1);
     return Outcome.PUBLISHED_BUT_ONE;
+  }
+
+  private boolean hasTcpBacklog() {
+    return socket.tcpWritten - MEMORY.getLongVolatile(null, ring.tcpRead) > MOST_TCP_BACKLOG;
+  }
+
+  /** Returns whether an offer would no longer find the reader behind. */
+  synchronized boolean hasCaughtUp(int length) {
+    return socket.outputOnTcp || !isRead() || (!hasTcpBacklog() && hasRoom(length));
+  }
+
+  /** Returns a number that changes as the reader reads. */
+  synchronized long progress() {
+    if (released) {
+      return 0;
+    }
+    lookAtReader();
+    // Only true counts may keep a writer waiting.
+    knownTcpRead =
+        Math.clamp(MEMORY.getLongVolatile(null, ring.tcpRead), knownTcpRead, socket.tcpWritten);
+    return knownRead + knownTcpRead;
   }
 
   private boolean mustProbe() {
@@ -165,12 +188,10 @@ final class Outbound {
   }
 
   /** Moves the tail to where there is room for a record, if anywhere. */
-  synchronized boolean hasRoom(int length) {
+  private boolean hasRoom(int length) {
     // One slot is for the next record to be, and one for an announcement.
     if (tail + length <= limit && published - knownRead < Ring.SLOTS - 3) {
       return true;
-    } else if (released) {
-      return false;
     }
     lookAtReader();
     int end = Ring.DATA_BYTES;

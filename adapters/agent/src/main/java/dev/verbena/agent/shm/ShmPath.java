@@ -87,7 +87,7 @@ public final class ShmPath implements FastPath {
 
   @Override
   public void announceTcp() {
-    outbound.announceTcp();
+    writer.announceFile();
   }
 
   @Override
