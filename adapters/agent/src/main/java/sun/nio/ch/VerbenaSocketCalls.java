@@ -86,8 +86,10 @@ final class VerbenaSocketCalls {
     TrackedSocket socket = TrackedSocket.find(target);
     if (socket == null) {
       return files.transferTo(file, position, count, target, append);
+    } else if (!socket.beforeDirectWrite()) {
+      // The JDK goes on to a plain write, which says what is wrong.
+      return IOStatus.UNSUPPORTED_CASE;
     }
-    socket.beforeDirectWrite();
     long result = files.transferTo(file, position, count, target, append);
     socket.countWritten(result);
     return result;

@@ -296,7 +296,7 @@ final class Contracts {
     AsynchronousChannelGroup group = AsynchronousChannelGroup.withFixedThreadPool(1, Thread::new);
     try (var listener = AsynchronousServerSocketChannel.open(group).bind(Pairs.ANY_PORT);
         var a = AsynchronousSocketChannel.open(group)) {
-      a.connect(listener.getLocalAddress()).get();
+      a.bind(Pairs.ANY_PORT).connect(listener.getLocalAddress()).get();
       AsynchronousSocketChannel b = listener.accept().get();
       Pairs.move(
           ((InetSocketAddress) a.getLocalAddress()).getPort(),

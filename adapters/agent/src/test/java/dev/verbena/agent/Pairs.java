@@ -17,7 +17,7 @@ import javax.management.openmbean.CompositeData;
 /** Connections within a program, which have moved if it has the agent. */
 final class Pairs {
   static final InetSocketAddress ANY_PORT =
-      new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+      new InetSocketAddress(InetAddress.ofLiteral(System.getProperty("host", "127.0.0.1")), 0);
 
   record Pair(Socket a, Socket b) implements AutoCloseable {
     @Override
@@ -36,16 +36,22 @@ final class Pairs {
   static Pair sockets() throws Exception {
     try (ServerSocket listener = new ServerSocket(0, 1, ANY_PORT.getAddress())) {
       return moved(
-          new Pair(new Socket(ANY_PORT.getAddress(), listener.getLocalPort()), listener.accept()));
+          new Pair(
+              new Socket(ANY_PORT.getAddress(), listener.getLocalPort(), ANY_PORT.getAddress(), 0),
+              listener.accept()));
     }
   }
 
   static Pair channels() throws Exception {
     try (ServerSocketChannel listener = ServerSocketChannel.open().bind(ANY_PORT)) {
-      return moved(
-          new Pair(
-              SocketChannel.open(listener.getLocalAddress()).socket(), listener.accept().socket()));
+      return moved(new Pair(connect(listener).socket(), listener.accept().socket()));
     }
+  }
+
+  static SocketChannel connect(ServerSocketChannel listener) throws IOException {
+    SocketChannel channel = SocketChannel.open().bind(ANY_PORT);
+    channel.connect(listener.getLocalAddress());
+    return channel;
   }
 
   private static Pair moved(Pair pair) throws Exception {
@@ -66,7 +72,7 @@ final class Pairs {
   /** Repeats an exchange until both directions have left TCP. */
   static void move(int localPort, Step exchange) throws Exception {
     if (hasAgent()) {
-      while (!"shm".equals(stat(localPort, "path"))) {
+      while ("tcp".equals(stat(localPort, "path"))) {
         for (int i = 0; i < 50; i++) {
           exchange.run();
         }

@@ -63,7 +63,7 @@ final class RandomStreams {
       boolean blocking, boolean platform, int writes, FileChannel file, SplittableRandom random)
       throws Exception {
     try (ServerSocketChannel listener = ServerSocketChannel.open().bind(Pairs.ANY_PORT);
-        SocketChannel a = SocketChannel.open(listener.getLocalAddress());
+        SocketChannel a = Pairs.connect(listener);
         SocketChannel b = listener.accept()) {
       List<Future<Long>> counts = new ArrayList<>();
       for (SocketChannel channel : List.of(a, b)) {

@@ -21,19 +21,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @EnabledOnOs(value = OS.LINUX, disabledReason = "Sockets move on Linux alone")
-final class TwoProcessesTest {
-  @RegisterExtension final Jvms jvms = new Jvms();
-  private Process server;
-  private Process client;
-  private String serverPort;
-  private String clientPort;
-
+final class TwoProcessesTest extends TwoPeers {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void whatAWriterWroteOutlivesIt(boolean killed) throws Exception {
@@ -199,29 +192,9 @@ final class TwoProcessesTest {
     assertTrue(Long.parseLong(ask(client, "fastBytes")) > 0);
   }
 
-  private void connect(List<String> serverFlags, List<String> clientFlags) throws IOException {
-    server = jvms.start(serverFlags, Peer.class);
-    serverPort = server.inputReader().readLine();
-    client = jvms.start(clientFlags, Peer.class, serverPort);
-    clientPort = client.inputReader().readLine();
-  }
-
   private void connectAndMove() throws IOException {
     connect(List.of(AGENT), List.of(AGENT));
     move();
-  }
-
-  private void move() throws IOException {
-    do {
-      both("exchange 200", "exchange 200");
-    } while (!ask(server, "path").equals("shm") || !ask(client, "path").equals("shm"));
-    both("exchange 10", "exchange 10");
-  }
-
-  private void both(String toServer, String toClient) throws IOException {
-    Jvms.tell(server, toServer);
-    assertTrue(ask(client, toClient).matches("done|\\d+"));
-    assertTrue(server.inputReader().readLine().matches("done|\\d+"));
   }
 
   private String place() {
@@ -249,18 +222,5 @@ final class TwoProcessesTest {
       Thread.sleep(5);
     }
     return length;
-  }
-
-  private static String reason(Process peer) throws IOException {
-    String reason;
-    do {
-      reason = ask(peer, "reason");
-    } while (reason.contains("traffic"));
-    return reason;
-  }
-
-  private static String ask(Process peer, String command) throws IOException {
-    Jvms.tell(peer, command);
-    return peer.inputReader().readLine();
   }
 }

@@ -24,15 +24,19 @@ public interface FastPath {
 
   /**
    * Makes the next bytes that arrive show on the TCP socket, so that a thread may sleep there.
-   * Returns false if {@link #isReadable}.
+   * Returns false if {@link #isReadable}, which on a card may also mean that bytes are on their
+   * way.
    */
   boolean arm();
 
   /** Waits a short time for bytes. Returns true if some came, and else has armed the path. */
   boolean awaitBriefly(long timeoutNs);
 
-  /** Tells the peer that bytes, or their end, are about to go to the TCP socket directly. */
-  void announceTcp();
+  /**
+   * Tells the peer that bytes are about to go to the TCP socket directly. Returns false if none
+   * may, since a write has failed in part.
+   */
+  boolean announceTcp();
 
   /** Comes before the socket's output is shut down. */
   void endOutput();
@@ -42,6 +46,9 @@ public interface FastPath {
 
   /** Frees the memory. */
   void release();
+
+  /** Returns the name of the device that carries it. */
+  String device();
 
   long bytesSent();
 

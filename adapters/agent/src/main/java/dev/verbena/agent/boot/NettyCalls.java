@@ -139,10 +139,7 @@ public final class NettyCalls {
   /** Comes before {@code sendfile}, and before a write of several {@code ByteBuffer}s. */
   public static long writeToTcp(int fd) {
     TrackedSocket socket = TrackedSocket.ALL.get(fd);
-    if (socket != null) {
-      socket.beforeDirectWrite();
-    }
-    return PASS;
+    return socket == null || socket.beforeDirectWrite() ? PASS : -EPIPE;
   }
 
   public static long afterWrite(long result, int fd) {

@@ -219,21 +219,21 @@ public final class TrackedSocket {
     return ownNoDelay != null;
   }
 
-  /** Comes before bytes go to the kernel other than by a write. */
-  public void beforeDirectWrite() {
+  /** Comes before bytes go to the kernel other than by a write. Returns whether they may. */
+  public boolean beforeDirectWrite() {
     FastPath fast = path;
-    if (fast != null) {
-      fast.announceTcp();
-    }
+    return fast == null || fast.announceTcp();
   }
 
   /**
    * Whether an urgent byte counts as one of the stream is the reader's choice. So the two ends can
    * no longer agree on an offset, and the rest goes over TCP.
    */
-  public void beforeUrgentData() {
+  public void beforeUrgentData() throws IOException {
     outputOnTcp = true;
-    beforeDirectWrite();
+    if (!beforeDirectWrite()) {
+      throw new IOException("Broken pipe");
+    }
   }
 
   public void beforeShutdown(boolean input, boolean output) {

@@ -2,8 +2,9 @@ package dev.verbena.agent.install;
 
 import dev.verbena.agent.boot.Services;
 import dev.verbena.agent.boot.TrackedSocket;
-import dev.verbena.agent.meeting.Ends;
-import dev.verbena.agent.meeting.Mover;
+import dev.verbena.agent.card.CardMover;
+import dev.verbena.agent.ends.Ends;
+import dev.verbena.agent.shm.Mover;
 import dev.verbena.agent.stat.AgentBean;
 import dev.verbena.runtime.EventLoop;
 import dev.verbena.runtime.SpinPolicy;
@@ -37,7 +38,11 @@ final class AgentServices extends Services {
     public void run() {
       try {
         NativeAccess.grant();
-        Mover.get().offer(socket, ends);
+        if (ends.needsCard()) {
+          CardMover.offer(socket, ends);
+        } else {
+          Mover.get().offer(socket, ends);
+        }
       } catch (IOException | RuntimeException | LinkageError e) {
         socket.retryLater("the agent could not start: " + e);
       }

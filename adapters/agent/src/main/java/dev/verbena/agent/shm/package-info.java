@@ -1,4 +1,4 @@
-/** The shared memory that a connection uses beside its TCP stream. See docs/agent.md. */
+/** Moves a connection within one host to shared memory. */
 @NullMarked
 package dev.verbena.agent.shm;
 

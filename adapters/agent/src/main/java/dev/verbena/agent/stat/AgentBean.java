@@ -2,7 +2,7 @@ package dev.verbena.agent.stat;
 
 import dev.verbena.agent.boot.FastPath;
 import dev.verbena.agent.boot.TrackedSocket;
-import dev.verbena.agent.meeting.Ends;
+import dev.verbena.agent.ends.Ends;
 import dev.verbena.runtime.Log;
 import dev.verbena.sdp.rules.Rules;
 import dev.verbena.sdp.stream.StreamInfo;
@@ -74,7 +74,7 @@ public final class AgentBean implements AgentMXBean {
           new Socket(
               text(ends.local()),
               text(ends.peer()),
-              path == null ? "tcp" : "shm",
+              path == null ? "tcp" : path.device(),
               path == null ? 0 : path.bytesSent() + path.bytesReceived(),
               path == null ? reason(socket, ends) : ""));
     }

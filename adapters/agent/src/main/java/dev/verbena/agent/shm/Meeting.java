@@ -1,7 +1,7 @@
-package dev.verbena.agent.meeting;
+package dev.verbena.agent.shm;
 
 import dev.verbena.agent.boot.TrackedSocket;
-import dev.verbena.agent.shm.ShmPath;
+import dev.verbena.agent.ends.Ends;
 import dev.verbena.linux.Descriptors;
 import dev.verbena.linux.Errno;
 import dev.verbena.linux.LocalMessage;
@@ -62,7 +62,7 @@ final class Meeting implements Runnable {
   private long number;
   private int channel = NONE;
   private int ownProof = NONE;
-  private @Nullable ShmPath path;
+  private @Nullable SharedPath path;
 
   Meeting(Mover mover, TrackedSocket socket, InetSocketAddress local, InetSocketAddress peer) {
     this.mover = mover;
@@ -178,9 +178,9 @@ final class Meeting implements Runnable {
       throw notThePeer();
     }
     sendProof();
-    int file = MemoryFile.create(ShmPath.FILE_BYTES);
+    int file = MemoryFile.create(SharedPath.FILE_BYTES);
     try {
-      path = new ShmPath(socket, file, true);
+      path = new SharedPath(socket, file, true);
       send(file);
     } finally {
       Descriptors.close(file);
@@ -197,10 +197,10 @@ final class Meeting implements Runnable {
   }
 
   private void take(int file) throws IOException {
-    if (MemoryFile.sealedSize(file) != ShmPath.FILE_BYTES) {
+    if (MemoryFile.sealedSize(file) != SharedPath.FILE_BYTES) {
       throw new IOException("the peer's memory has the wrong size, or is not sealed");
     }
-    path = new ShmPath(socket, file, false);
+    path = new SharedPath(socket, file, false);
     send(LocalMessage.NONE);
     end(null);
   }
@@ -240,7 +240,9 @@ final class Meeting implements Runnable {
       revokeProof();
     }
     closeChannel();
-    if (path != null && (failure != null || !mover.move(socket, path))) {
+    if (path != null && failure == null) {
+      mover.move(path);
+    } else if (path != null) {
       path.release();
     }
     mover.ended(socket, failure);
@@ -264,17 +266,13 @@ final class Meeting implements Runnable {
   }
 
   private String place() {
-    String own = text(local);
-    String other = text(peer);
+    String own = Ends.text(local);
+    String other = Ends.text(peer);
     return PREFIX + (own.compareTo(other) < 0 ? own + "-" + other : other + "-" + own);
   }
 
   private String callerName() {
     return PREFIX + HexFormat.of().toHexDigits(number);
-  }
-
-  private static String text(InetSocketAddress address) {
-    return HexFormat.of().formatHex(address.getAddress().getAddress()) + ":" + address.getPort();
   }
 
   private static IOException notThePeer() {

@@ -1,27 +1,16 @@
-package dev.verbena.agent.shm;
+package dev.verbena.agent.ring;
 
 import dev.verbena.agent.boot.FastPath;
 import dev.verbena.agent.boot.JdkCalls;
 import dev.verbena.agent.boot.TrackedSocket;
 import dev.verbena.agent.stat.Totals;
-import dev.verbena.linux.MemoryFile;
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** One end of a connection's shared memory, which has a ring for each direction. */
-public final class ShmPath implements FastPath {
-  /** The data starts at a page, whatever the size of pages. */
-  private static final int FIRST_DATA = 64 << 10;
-
-  /**
-   * It is no multiple of a huge page. So a peer cannot offer a file of those, whose lack would
-   * raise SIGBUS.
-   */
-  public static final long FILE_BYTES = FIRST_DATA + 2L * Ring.DATA_BYTES + 4096;
-
+/** One end of a moved connection, with a ring for each direction. */
+public abstract class RingPath implements FastPath {
   private final TrackedSocket socket;
-  private final MemorySegment memory;
+  private final String device;
   private final Inbound inbound;
   private final Outbound outbound;
   private final Reader reader;
@@ -29,20 +18,32 @@ public final class ShmPath implements FastPath {
   private final AtomicBoolean ended = new AtomicBoolean();
   private final AtomicBoolean released = new AtomicBoolean();
 
-  /** Maps a file of {@link #FILE_BYTES}. The two ends differ in {@code first}. */
-  public ShmPath(TrackedSocket socket, int file, boolean first) {
+  protected RingPath(TrackedSocket socket, String device, Ring in, Ring out) {
     this.socket = socket;
-    memory = MemoryFile.map(file, FILE_BYTES);
-    inbound = new Inbound(ring(first ? 0 : 1), socket);
-    outbound = new Outbound(ring(first ? 1 : 0), socket);
+    this.device = device;
+    inbound = new Inbound(in, socket);
+    outbound = new Outbound(out, socket);
     reader = new Reader(inbound, outbound, socket);
     writer = new Writer(outbound, socket);
   }
 
-  private Ring ring(long index) {
-    return new Ring(
-        memory.address() + index * Ring.CONTROL_BYTES,
-        memory.address() + FIRST_DATA + index * Ring.DATA_BYTES);
+  /** Frees the rings, which nothing uses any more. */
+  protected abstract void free();
+
+  /** Gives this path to its socket, or releases it if that has closed. */
+  public void move() {
+    synchronized (socket) {
+      if (socket.move(this)) {
+        Totals.moved(this);
+        return;
+      }
+    }
+    release();
+  }
+
+  @Override
+  public String device() {
+    return device;
   }
 
   @Override
@@ -86,8 +87,8 @@ public final class ShmPath implements FastPath {
   }
 
   @Override
-  public void announceTcp() {
-    writer.announceFile();
+  public boolean announceTcp() {
+    return writer.announceFile();
   }
 
   @Override
@@ -117,7 +118,7 @@ public final class ShmPath implements FastPath {
     if (!released.getAndSet(true)) {
       inbound.release();
       outbound.release();
-      MemoryFile.unmap(memory);
+      free();
       Totals.released(this);
     }
   }

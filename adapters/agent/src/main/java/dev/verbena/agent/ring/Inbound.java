@@ -1,12 +1,12 @@
-package dev.verbena.agent.shm;
+package dev.verbena.agent.ring;
 
-import static dev.verbena.agent.shm.Ring.MEMORY;
+import static dev.verbena.agent.ring.Ring.MEMORY;
 
 import dev.verbena.agent.boot.TrackedSocket;
 
 /**
- * Merges a ring's records and the bytes of TCP into one stream. Nothing here waits, and the monitor
- * keeps the memory mapped. Each slot is read once and checked, since the peer can change it.
+ * Merges a ring's records and the bytes of TCP into one stream. The monitor keeps the memory
+ * mapped. Each slot is read once and checked, since the peer can change it.
  */
 final class Inbound {
   /** Where the next bytes are. */
@@ -18,6 +18,9 @@ final class Inbound {
 
   /** The most that is read from TCP at once, and so the most that is ever held. */
   private static final int MOST_TCP_BYTES = 1 << 20;
+
+  /** In shared memory, only an announcement or another thread's sleep makes a try fail. */
+  private static final int MOST_ARM_TRIES = 8;
 
   private final Ring ring;
   private final TrackedSocket socket;
@@ -44,6 +47,10 @@ final class Inbound {
   private boolean tcpAnnounced = true;
   private boolean tcpEnded;
   private boolean broken;
+
+  /** The ring could not be armed, so the next read is to look again before anyone sleeps. */
+  private boolean recordUnderWay;
+
   private long bytes;
   private boolean released;
 
@@ -67,13 +74,14 @@ final class Inbound {
     if (released) {
       return false;
     }
-    MEMORY.putIntVolatile(null, ring.isRead, 0);
+    ring.endReading();
     return available() > 0;
   }
 
   /** Copies what is here and next in the stream, and returns how many bytes that was. */
   synchronized long drain(Cursor target) {
     long before = target.remaining;
+    recordUnderWay = false;
     while (target.remaining > 0 && !released) {
       loadRecord();
       if (isRecordDue()) {
@@ -143,10 +151,12 @@ final class Inbound {
     }
     long word = loadRecord();
     // A record with no bytes has a TCP byte, unless TCP has ended, which the kernel reports too.
-    if (isRecordDue() || tcpTaken > tcpGiven || broken) {
+    if (isRecordDue() || tcpTaken > tcpGiven || broken || recordUnderWay) {
       return Next.HERE;
     }
-    return kind != Ring.EMPTY || tcpAnnounced || word == Ring.ON_TCP ? Next.TCP : Next.UNKNOWN;
+    return kind != Ring.EMPTY || tcpAnnounced || ring.isArmed(recordsRead, word)
+        ? Next.TCP
+        : Next.UNKNOWN;
   }
 
   /** Returns whether the peer is known to have written to TCP, or to be about to. */
@@ -156,32 +166,30 @@ final class Inbound {
 
   /** Makes the next record come with a byte on TCP. Returns false if bytes are here. */
   synchronized boolean arm() {
-    // Only an announcement lets this go round, and a peer that keeps to the rules makes one.
-    for (int tries = 0; tries < Ring.SLOTS; tries++) {
+    for (int tries = 0; tries < MOST_ARM_TRIES; tries++) {
       if (next() == Next.HERE) {
         return false;
-      } else if (!open || released || kind != Ring.EMPTY) {
-        return true;
-      }
-      long slot = ring.slot(recordsRead);
-      long word = MEMORY.getLongVolatile(null, slot);
-      // A thread that sleeps on the futex wakes by its timeout, and then finds the bytes too.
-      if (word == Ring.ON_TCP
-          || (Ring.kind(word) < Ring.DATA
-              && MEMORY.compareAndSetLong(null, slot, word, Ring.ON_TCP))) {
+      } else if (!open || released || kind != Ring.EMPTY || ring.arm(recordsRead)) {
         return true;
       }
     }
-    broken = true;
+    recordUnderWay = true;
     return false;
   }
 
-  /** Announces a sleep on the futex, and returns its address, or 0 if there is to be none. */
-  synchronized long announceFutex() {
-    long slot = ring.slot(recordsRead);
-    return next() == Next.UNKNOWN && MEMORY.compareAndSetLong(null, slot, Ring.EMPTY, Ring.ON_FUTEX)
-        ? slot
-        : 0;
+  /**
+   * Sleeps on the ring's futex, if it has one and the next bytes may come there. Says if it did.
+   */
+  boolean sleepOnFutex(long timeoutNs) {
+    long record;
+    synchronized (this) {
+      if (next() != Next.UNKNOWN || !ring.announceFutex(recordsRead)) {
+        return false;
+      }
+      record = recordsRead;
+    }
+    ring.awaitFutex(record, timeoutNs);
+    return true;
   }
 
   /** Returns how many bytes are here and have none before them that TCP has yet to bring. */
@@ -239,7 +247,7 @@ final class Inbound {
     return kind == Ring.TCP_FOLLOWS
         || ((kind == Ring.DATA ? length > 0 : kind == Ring.DATA_AND_TCP_BYTE)
             && offset >= 0
-            && offset <= Ring.DATA_BYTES - length
+            && offset <= ring.dataBytes - length
             && tcpOffset >= tcpGiven);
   }
 

@@ -1,14 +1,15 @@
-package dev.verbena.agent.shm;
+package dev.verbena.agent.ring;
 
-import static dev.verbena.agent.shm.Ring.MEMORY;
+import static dev.verbena.agent.ring.Ring.MEMORY;
 
+import dev.verbena.agent.boot.JdkCalls;
 import dev.verbena.agent.boot.TrackedSocket;
-import dev.verbena.linux.Futex;
-import dev.verbena.linux.SharedPages;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Puts records into a ring. Nothing here waits, and the monitor keeps the memory mapped. Whatever
- * the peer writes into that memory can spoil only what the peer reads.
+ * Puts records into a ring. The monitor keeps the memory mapped. Whatever the peer writes into that
+ * memory can spoil only what the peer reads.
  */
 final class Outbound {
   /** What became of an offer. */
@@ -21,12 +22,6 @@ final class Outbound {
     USE_TCP
   }
 
-  /**
-   * A write goes over TCP in part if nothing was written, or nothing read, for so long. A write to
-   * a dead peer so fails as it does on TCP.
-   */
-  private static final long PROBE_NS = 20_000_000;
-
   /** With more unread bytes in TCP, one more might not fit. */
   private static final int MOST_TCP_BACKLOG = 256;
 
@@ -35,8 +30,12 @@ final class Outbound {
 
   private static final int ALIGNMENT = 64;
 
+  /** One slot is for the next record to be, and one for an announcement. */
+  private static final int MOST_UNREAD_RECORDS = Ring.SLOTS - 3;
+
   private final Ring ring;
   private final TrackedSocket socket;
+  private final DeadPeerProbe probe = new DeadPeerProbe(this);
 
   private long published;
   private long knownRead;
@@ -46,55 +45,63 @@ final class Outbound {
   private int tail;
 
   private int limit;
+
   private boolean tcpAnnounced = true;
   private boolean owesTcpByte;
   private boolean lastUsedTcp;
-  private long lastWriteNs;
-  private long lastCheckNs;
-  private long readAtCheck;
-  private boolean justProbed;
   private boolean touched;
   private long publishedAtSweep;
   private long bytes;
   private boolean released;
 
+  /** The reader may lack a record, so no byte may follow it. */
+  private @Nullable String failure;
+
   Outbound(Ring ring, TrackedSocket socket) {
     this.ring = ring;
     this.socket = socket;
-    lastWriteNs = lastCheckNs = System.nanoTime();
   }
 
   synchronized boolean isRead() {
-    return !released && MEMORY.getIntAcquire(null, ring.isRead) != 0;
+    return !released && ring.isRead();
   }
 
   /** Publishes the caller's next bytes as one record, and moves the cursor past them. */
-  synchronized Outcome offer(Cursor source) {
-    if (owesTcpByte || socket.outputOnTcp || !isRead()) {
+  synchronized Outcome offer(Cursor source) throws IOException {
+    if (failure != null) {
+      throw new IOException(failure);
+    } else if (owesTcpByte || socket.outputOnTcp || !isRead()) {
       return Outcome.USE_TCP;
     }
     int length = (int) Math.min(source.remaining, Ring.MOST_BYTES);
-    if (!hasRoom(length)) {
+    if (!hasRoom(length)
+        || (length > STRIDE && ring.isAwaitedOnTcp(published) && hasTcpBacklog())) {
       return Outcome.BEHIND;
     }
-    source.copyTo(ring.data + tail, length);
+    source.copyTo(ring.placeFor(tail), length);
     touched = true;
-    if (!mustProbe() && publish(Ring.DATA, length)) {
+    if (!probe.isDue() && publish(Ring.DATA, length)) {
       lastUsedTcp = false;
       advance(source, length);
       return Outcome.PUBLISHED;
     }
     if (hasTcpBacklog()) {
       return Outcome.BEHIND;
+    } else if (!publish(Ring.DATA_AND_TCP_BYTE, length - 1)) {
+      return Outcome.USE_TCP;
     }
-    publish(Ring.DATA_AND_TCP_BYTE, length - 1);
     owesTcpByte = true;
     advance(source, length - 1);
     return Outcome.PUBLISHED_BUT_ONE;
   }
 
   private boolean hasTcpBacklog() {
-    return socket.tcpWritten - MEMORY.getLongVolatile(null, ring.tcpRead) > MOST_TCP_BACKLOG;
+    return unreadInTcp() > MOST_TCP_BACKLOG
+        && (!ring.fetchCounts() || unreadInTcp() > MOST_TCP_BACKLOG);
+  }
+
+  private long unreadInTcp() {
+    return socket.tcpWritten - MEMORY.getLongVolatile(null, ring.tcpRead);
   }
 
   /** Returns whether an offer would no longer find the reader behind. */
@@ -107,29 +114,10 @@ final class Outbound {
     if (released) {
       return 0;
     }
-    lookAtReader();
     // Only true counts may keep a writer waiting.
     knownTcpRead =
         Math.clamp(MEMORY.getLongVolatile(null, ring.tcpRead), knownTcpRead, socket.tcpWritten);
-    return knownRead + knownTcpRead;
-  }
-
-  private boolean mustProbe() {
-    long nowNs = System.nanoTime();
-    long pauseNs = nowNs - lastWriteNs;
-    lastWriteNs = nowNs;
-    if (nowNs - lastCheckNs <= PROBE_NS) {
-      // On TCP it is the second write that fails.
-      boolean again = justProbed;
-      justProbed = false;
-      return again && hasUnreadRecords();
-    }
-    lastCheckNs = nowNs;
-    lookAtReader();
-    boolean stalled = knownRead == readAtCheck;
-    readAtCheck = knownRead;
-    justProbed = stalled || pauseNs > PROBE_NS;
-    return justProbed;
+    return recordsRead() + knownTcpRead;
   }
 
   private void advance(Cursor source, int length) {
@@ -145,57 +133,54 @@ final class Outbound {
     lastUsedTcp = true;
   }
 
-  /** Sends the reader to the TCP socket. There is always a slot for this. */
-  synchronized void announceTcp() {
+  /**
+   * Sends the reader to the TCP socket, for which there is always a slot. Returns whether bytes may
+   * go there.
+   */
+  synchronized boolean announceTcp() {
     if (!tcpAnnounced && !released) {
       tcpAnnounced = true;
-      publish(Ring.TCP_FOLLOWS, 0);
+      try {
+        publish(Ring.TCP_FOLLOWS, 0);
+      } catch (IOException _) {
+        // The failure is kept for the next write.
+      }
     }
+    return failure == null;
   }
 
   synchronized void end() {
     if (!released) {
-      MEMORY.putIntVolatile(null, ring.hasEnded, 1);
+      ring.endWriting();
       announceTcp();
     }
   }
 
-  /** Returns false for plain data that would not wake the reader. */
-  private boolean publish(int kind, int length) {
-    long slot = ring.slot(published);
-    long word = Ring.word(kind, length, tail);
-    MEMORY.putLong(Ring.tcpOffsetAddress(slot), socket.tcpWritten);
-    // A reader changes an empty slot at most three times. One that goes on harms only itself.
-    long before = Ring.EMPTY;
-    for (int tries = 0; tries < 64; tries++) {
-      if (before == Ring.ON_TCP && kind == Ring.DATA) {
-        return false;
-      }
-      // An announcement wakes nobody who sleeps on TCP, so that sleep passes to the next slot.
-      boolean sleepsOn = before == Ring.ON_TCP && kind == Ring.TCP_FOLLOWS;
-      MEMORY.putLong(ring.slot(published + 1), sleepsOn ? Ring.ON_TCP : Ring.EMPTY);
-      long found = MEMORY.compareAndExchangeLong(null, slot, before, word);
-      if (found == before) {
-        break;
-      }
-      before = found;
+  private boolean publish(int kind, int length) throws IOException {
+    try {
+      boolean done = ring.publish(published, Ring.word(kind, length, tail), socket.tcpWritten);
+      published += done ? 1 : 0;
+      return done;
+    } catch (IOException e) {
+      failure = e.getMessage();
+      // The peer must not take the close for the stream's end.
+      JdkCalls.get().resetOnClose(socket.fd);
+      throw e;
     }
-    published++;
-    if (before == Ring.ON_FUTEX) {
-      Futex.wake(slot);
-    }
-    return true;
   }
 
   /** Moves the tail to where there is room for a record, if anywhere. */
   private boolean hasRoom(int length) {
-    // One slot is for the next record to be, and one for an announcement.
-    if (tail + length <= limit && published - knownRead < Ring.SLOTS - 3) {
-      return true;
-    }
-    lookAtReader();
-    int end = Ring.DATA_BYTES;
-    if (knownRead == published) {
+    return fits(length) || findRoom(length) || (ring.fetchCounts() && findRoom(length));
+  }
+
+  private boolean fits(int length) {
+    return tail + length <= limit && published - knownRead < MOST_UNREAD_RECORDS;
+  }
+
+  private boolean findRoom(int length) {
+    int end = ring.dataBytes;
+    if (recordsRead() == published) {
       tail = 0;
     } else {
       int oldest = Math.clamp(Ring.offset(MEMORY.getLong(ring.slot(knownRead))), 0, end);
@@ -207,27 +192,27 @@ final class Outbound {
       }
     }
     limit = Math.min(end, tail + Math.max(length, STRIDE));
-    return tail + length <= limit && published - knownRead < Ring.SLOTS - 3;
+    return fits(length);
   }
 
-  private void lookAtReader() {
+  long recordsRead() {
     knownRead = Math.clamp(MEMORY.getLongVolatile(null, ring.recordsRead), knownRead, published);
+    return knownRead;
   }
 
-  /** Returns whether the last write is unread, and TCP knows nothing of it. */
+  /** Returns whether the last write is known to be unread, and TCP knows nothing of it. */
   synchronized boolean hasUnreadBytes() {
     return !released && !lastUsedTcp && hasUnreadRecords();
   }
 
-  private boolean hasUnreadRecords() {
-    lookAtReader();
-    return published - knownRead > (tcpAnnounced ? 1 : 0);
+  boolean hasUnreadRecords() {
+    return ring.fetchCounts() && published - recordsRead() > (tcpAnnounced ? 1 : 0);
   }
 
   /** Gives the data's pages back if all is read, and nothing was written since the last call. */
   synchronized void sweep() {
     if (touched && !released && published == publishedAtSweep && !hasUnreadRecords()) {
-      SharedPages.discard(ring.data, Ring.DATA_BYTES);
+      ring.discardData();
       touched = false;
     }
     publishedAtSweep = published;

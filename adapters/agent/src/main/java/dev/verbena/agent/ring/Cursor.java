@@ -1,6 +1,6 @@
-package dev.verbena.agent.shm;
+package dev.verbena.agent.ring;
 
-import static dev.verbena.agent.shm.Ring.MEMORY;
+import static dev.verbena.agent.ring.Ring.MEMORY;
 
 /** A place in the caller's memory: one buffer, or an array of {@code struct iovec}. */
 final class Cursor {

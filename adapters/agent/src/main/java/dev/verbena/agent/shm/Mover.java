@@ -1,9 +1,9 @@
-package dev.verbena.agent.meeting;
+package dev.verbena.agent.shm;
 
 import dev.verbena.agent.boot.JdkCalls;
 import dev.verbena.agent.boot.TrackedSocket;
 import dev.verbena.agent.boot.Watch;
-import dev.verbena.agent.shm.ShmPath;
+import dev.verbena.agent.ends.Ends;
 import dev.verbena.agent.stat.Totals;
 import dev.verbena.linux.Descriptors;
 import dev.verbena.linux.Futex;
@@ -18,7 +18,7 @@ import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The thread that holds the meetings, and gives back the memory of idle paths. */
+/** The thread that holds the meetings within this host, and gives back the memory of idle paths. */
 public final class Mover {
   private static final long SWEEP_NS = 2_000_000_000L;
 
@@ -88,15 +88,9 @@ public final class Mover {
     }
   }
 
-  boolean move(TrackedSocket socket, ShmPath path) {
+  void move(SharedPath path) {
     sweeper.fireWithin(SWEEP_NS);
-    synchronized (socket) {
-      boolean moved = socket.move(path);
-      if (moved) {
-        Totals.moved(path);
-      }
-      return moved;
-    }
+    path.move();
   }
 
   void ended(TrackedSocket socket, @Nullable String failure) {
@@ -108,7 +102,7 @@ public final class Mover {
 
   private void sweep() {
     for (TrackedSocket socket : TrackedSocket.ALL.all()) {
-      if (socket.path() instanceof ShmPath path) {
+      if (socket.path() instanceof SharedPath path) {
         path.sweep();
         sweeper.fireWithin(SWEEP_NS);
       }

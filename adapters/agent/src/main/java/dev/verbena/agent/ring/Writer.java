@@ -1,8 +1,8 @@
-package dev.verbena.agent.shm;
+package dev.verbena.agent.ring;
 
 import dev.verbena.agent.boot.JdkCalls;
 import dev.verbena.agent.boot.TrackedSocket;
-import dev.verbena.agent.shm.Outbound.Outcome;
+import dev.verbena.agent.ring.Outbound.Outcome;
 import dev.verbena.runtime.SpinPolicy;
 import java.io.IOException;
 import java.util.concurrent.locks.LockSupport;
@@ -35,10 +35,10 @@ final class Writer {
     this.socket = socket;
   }
 
-  /** Comes before bytes go to the TCP socket other than by a write. */
-  void announceFile() {
+  /** Comes before bytes go to the TCP socket other than by a write. Returns whether they may. */
+  boolean announceFile() {
     sendsFiles = true;
-    outbound.announceTcp();
+    return outbound.announceTcp();
   }
 
   long write(Cursor from) throws IOException {

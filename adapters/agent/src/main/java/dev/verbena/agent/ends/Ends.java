@@ -1,16 +1,20 @@
-package dev.verbena.agent.meeting;
+package dev.verbena.agent.ends;
 
 import dev.verbena.agent.boot.JdkCalls;
 import dev.verbena.agent.boot.NettyCalls;
 import dev.verbena.agent.boot.TrackedSocket;
 import dev.verbena.sdp.rules.Route;
 import dev.verbena.sdp.rules.Rules;
+import java.io.File;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /** A connection's two addresses, and whether it is worth trying to move. */
 public record Ends(InetSocketAddress local, InetSocketAddress peer) {
+  private static final String DEVICE = "verbena.agent.device";
+
   /** Returns null for a socket that is not connected. */
   public static @Nullable Ends of(TrackedSocket socket) {
     synchronized (socket) {
@@ -25,15 +29,42 @@ public record Ends(InetSocketAddress local, InetSocketAddress peer) {
     }
   }
 
+  /** Returns the name of the device for connections that {@link #needsCard need a card}. */
+  public static String device() {
+    return System.getProperty(DEVICE, "ibverbs");
+  }
+
+  /** Returns an address in a form that is the same on every host. */
+  public static String text(InetSocketAddress address) {
+    return HexFormat.of().formatHex(address.getAddress().getAddress()) + ":" + address.getPort();
+  }
+
+  /** Returns whether shared memory cannot serve it, or the user has named another device. */
+  public boolean needsCard() {
+    return System.getProperty(DEVICE) != null
+        || !(peer.getAddress().isLoopbackAddress()
+            || local.getAddress().isLoopbackAddress()
+            || peer.getAddress().equals(local.getAddress()));
+  }
+
+  /** It loads none of the device's classes, since most hosts have no card. */
+  private static boolean hasCard() {
+    if (System.getProperty(DEVICE) != null) {
+      return true;
+    }
+    String[] cards = new File("/sys/class/infiniband").list();
+    return cards != null && cards.length > 0;
+  }
+
   /** Returns why the socket must stay on TCP, if that can be told without its peer. */
   public @Nullable String obstacle(TrackedSocket socket, @Nullable Rules rules) {
     if (rules != null
         && (socket.accepted ? rules.toListen(local) : rules.toConnect(peer)) != Route.BOTH) {
       return "the rules keep it on TCP";
-    } else if (!peer.getAddress().isLoopbackAddress()
-        && !local.getAddress().isLoopbackAddress()
-        && !peer.getAddress().equals(local.getAddress())) {
-      return "the peer is on another host";
+    } else if (needsCard() && !hasCard()) {
+      return "the peer is on another host, and this one has no RDMA card";
+    } else if (device().equals("iwarp")) {
+      return DEVICE + " names iwarp, which runs on TCP itself";
     } else if (socket.ofNetty) {
       return NettyCalls.obstacle();
     } else if (socket.asynchronous) {

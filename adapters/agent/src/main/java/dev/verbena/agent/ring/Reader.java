@@ -1,9 +1,8 @@
-package dev.verbena.agent.shm;
+package dev.verbena.agent.ring;
 
 import dev.verbena.agent.boot.JdkCalls;
 import dev.verbena.agent.boot.TrackedSocket;
-import dev.verbena.agent.shm.Inbound.Next;
-import dev.verbena.linux.Futex;
+import dev.verbena.agent.ring.Inbound.Next;
 import dev.verbena.runtime.PolledWait;
 import dev.verbena.runtime.SpinPolicy;
 import java.io.IOException;
@@ -157,11 +156,7 @@ final class Reader {
   private void sleepOnFutex(long timeoutNs) {
     if (futexSkips > 0) {
       futexSkips--;
-      return;
-    }
-    long word = inbound.announceFutex();
-    if (word != 0) {
-      Futex.await(word, Ring.ON_FUTEX, timeoutNs);
+    } else if (inbound.sleepOnFutex(timeoutNs)) {
       futexSkips = inbound.next() == Next.UNKNOWN ? FUTEX_SKIPS : 0;
     }
   }
