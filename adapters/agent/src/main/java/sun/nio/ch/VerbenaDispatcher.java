@@ -4,6 +4,7 @@ import dev.verbena.agent.boot.FastPath;
 import dev.verbena.agent.boot.TrackedSocket;
 import java.io.FileDescriptor;
 import java.io.IOException;
+import jdk.internal.vm.annotation.DontInline;
 
 /** The reads, writes and closes of the JDK's sockets: counted on TCP, or diverted once moved. */
 final class VerbenaDispatcher extends SocketDispatcher {
@@ -12,6 +13,7 @@ final class VerbenaDispatcher extends SocketDispatcher {
   private VerbenaDispatcher() {}
 
   @Override
+  @DontInline
   int read(FileDescriptor fd, long address, int length) throws IOException {
     TrackedSocket socket = TrackedSocket.find(fd);
     FastPath path = socket == null ? null : socket.path();
@@ -26,6 +28,7 @@ final class VerbenaDispatcher extends SocketDispatcher {
   }
 
   @Override
+  @DontInline
   long readv(FileDescriptor fd, long vectors, int count) throws IOException {
     TrackedSocket socket = TrackedSocket.find(fd);
     FastPath path = socket == null ? null : socket.path();
@@ -40,6 +43,7 @@ final class VerbenaDispatcher extends SocketDispatcher {
   }
 
   @Override
+  @DontInline
   int write(FileDescriptor fd, long address, int length) throws IOException {
     TrackedSocket socket = TrackedSocket.find(fd);
     FastPath path = socket == null ? null : socket.path();
@@ -54,6 +58,7 @@ final class VerbenaDispatcher extends SocketDispatcher {
   }
 
   @Override
+  @DontInline
   long writev(FileDescriptor fd, long vectors, int count) throws IOException {
     TrackedSocket socket = TrackedSocket.find(fd);
     FastPath path = socket == null ? null : socket.path();

@@ -2,11 +2,13 @@ package sun.nio.ch;
 
 import dev.verbena.agent.boot.Watch;
 import java.io.IOException;
+import jdk.internal.vm.annotation.DontInline;
 
 /** What the JDK's selector calls in place of its own methods of the same names. */
 final class VerbenaSelectorCalls {
   private VerbenaSelectorCalls() {}
 
+  @DontInline
   static int ctl(int epoll, int operation, int fd, int events) {
     int error = EPoll.ctl(epoll, operation, fd, events);
     if (error == 0) {
@@ -15,6 +17,7 @@ final class VerbenaSelectorCalls {
     return error;
   }
 
+  @DontInline
   static int wait(int epoll, long events, int most, int timeoutMs) throws IOException {
     Watch watch = Watch.find(epoll);
     if (watch == null) {

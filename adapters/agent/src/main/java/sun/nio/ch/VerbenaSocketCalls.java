@@ -12,6 +12,7 @@ import java.net.SocketAddress;
 import java.net.SocketOption;
 import java.net.StandardSocketOptions;
 import java.util.function.BooleanSupplier;
+import jdk.internal.vm.annotation.DontInline;
 import org.jspecify.annotations.Nullable;
 
 /** What the JDK's socket classes call in place of their own methods of the same names. */
@@ -53,6 +54,7 @@ final class VerbenaSocketCalls {
     TrackedSocket.of(fd).blocking = blocking;
   }
 
+  @DontInline
   static int available(FileDescriptor fd) throws IOException {
     FastPath path = pathOf(TrackedSocket.find(fd));
     int inKernel = Net.available(fd);
@@ -96,6 +98,7 @@ final class VerbenaSocketCalls {
   }
 
   /** A platform thread's sleep. */
+  @DontInline
   static int poll(FileDescriptor fd, int events, long timeoutMs) throws IOException {
     FastPath path = events == Net.POLLIN ? pathOf(TrackedSocket.find(fd)) : null;
     if (path == null) {
@@ -111,6 +114,7 @@ final class VerbenaSocketCalls {
   }
 
   /** A virtual thread's sleep, where a timeout of 0 is none. */
+  @DontInline
   static void poll(int fd, int events, long timeoutNs, BooleanSupplier isOpen) throws IOException {
     FastPath path = events == Net.POLLIN ? pathOf(TrackedSocket.ALL.get(fd)) : null;
     if (path == null || !path.awaitBriefly(timeoutNs == 0 ? Long.MAX_VALUE : timeoutNs)) {

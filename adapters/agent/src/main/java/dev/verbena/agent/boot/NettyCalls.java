@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import jdk.internal.access.SharedSecrets;
 import jdk.internal.misc.Unsafe;
+import jdk.internal.vm.annotation.DontInline;
 import org.jspecify.annotations.Nullable;
 import sun.net.ConnectionResetException;
 
@@ -97,6 +98,7 @@ public final class NettyCalls {
     return readAddress(fd, address(buffer), position, limit);
   }
 
+  @DontInline
   public static long readAddress(int fd, long address, int position, int limit) {
     FastPath path = path(fd);
     try {
@@ -106,6 +108,7 @@ public final class NettyCalls {
     }
   }
 
+  @DontInline
   public static long afterRead(long result, int fd) {
     TrackedSocket socket = TrackedSocket.ALL.get(fd);
     if (socket != null) {
@@ -118,6 +121,7 @@ public final class NettyCalls {
     return writeAddress(fd, address(buffer), position, limit);
   }
 
+  @DontInline
   public static long writeAddress(int fd, long address, int position, int limit) {
     FastPath path = path(fd);
     try {
@@ -127,6 +131,7 @@ public final class NettyCalls {
     }
   }
 
+  @DontInline
   public static long writeVectors(int fd, long vectors, int count) {
     FastPath path = path(fd);
     try {
@@ -142,6 +147,7 @@ public final class NettyCalls {
     return socket == null || socket.beforeDirectWrite() ? PASS : -EPIPE;
   }
 
+  @DontInline
   public static long afterWrite(long result, int fd) {
     TrackedSocket socket = TrackedSocket.ALL.get(fd);
     if (socket != null) {
@@ -182,6 +188,7 @@ public final class NettyCalls {
     return afterWrite(afterRead(result, from), to);
   }
 
+  @DontInline
   public static long afterControl(long result, int epoll, int fd, int events) {
     if (result == 0) {
       Watch.control(epoll, Watch.EPOLL_CTL_MOD, fd, events);
@@ -212,12 +219,14 @@ public final class NettyCalls {
     return found == PASS ? PASS : found << Integer.SIZE;
   }
 
+  @DontInline
   private static long await(int epoll, long events, int most, long timeoutNs) throws IOException {
     Watch watch = Watch.find(epoll);
     int found = watch == null ? -1 : watch.beforeWait(events, most, timeoutNs);
     return found < 0 ? PASS : found;
   }
 
+  @DontInline
   public static long afterWait(long result, int epoll, long events) {
     Watch watch = Watch.find(epoll);
     return watch == null ? result : watch.afterWait(events, (int) result);
