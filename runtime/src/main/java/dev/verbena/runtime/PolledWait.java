@@ -36,6 +36,7 @@ public abstract class PolledWait {
 
   private long seenInPeriod;
   private long endNs;
+  private boolean over;
   private @Nullable PolledWait next;
   private volatile @Nullable Thread waiter;
 
@@ -46,12 +47,13 @@ public abstract class PolledWait {
    * Waits until it is over, for at most about {@link #LIMIT_NS}, or not at all if that is better.
    *
    * @param pollable whether polling can see the end of this wait; if not, it is only counted
+   * @return whether it was seen to be over
    */
-  public final void await(long timeoutNs, boolean pollable) {
+  public final boolean await(long timeoutNs, boolean pollable) {
     long nowNs = EventLoop.nowNs();
     // It is still listed after an interrupt.
     if (!countWait(nowNs) || !pollable || timeoutNs < 2 * LIMIT_NS || waiter != null) {
-      return;
+      return false;
     }
     endNs = nowNs + LIMIT_NS;
     Thread self = Thread.currentThread();
@@ -60,6 +62,7 @@ public abstract class PolledWait {
     while (waiter != null && !self.isInterrupted()) {
       LockSupport.park();
     }
+    return waiter == null && over;
   }
 
   /** Returns whether the last period had many waits of many threads. */
@@ -82,7 +85,7 @@ public abstract class PolledWait {
   }
 
   /** Returns whether waits are being polled for, so that spinning would only take a carrier. */
-  public static boolean isCrowded() {
+  static boolean isCrowded() {
     return crowded && EventLoop.nowNs() / LIMIT_NS - period <= 1;
   }
 
@@ -115,7 +118,6 @@ public abstract class PolledWait {
         }
       };
 
-  @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on who runs next.
   private static void poll() {
     PolledWait listed = null;
     for (int idle = 0; ; idle++) {
@@ -135,7 +137,9 @@ public abstract class PolledWait {
       for (listed = null; rest != null; ) {
         PolledWait wait = rest;
         rest = wait.next;
-        if (nowNs >= wait.endNs || wait.isOver()) {
+        boolean over = wait.isOver();
+        if (over || nowNs >= wait.endNs) {
+          wait.over = over;
           Thread waiter = wait.waiter;
           wait.next = null;
           wait.waiter = null;
@@ -146,11 +150,17 @@ public abstract class PolledWait {
           listed = wait;
         }
       }
-      if (idle < MOST_YIELDS) {
-        Thread.yield();
-      } else {
-        LockSupport.parkNanos(PAUSE_NS);
-      }
+      pause(idle);
+    }
+  }
+
+  /** Lets a poller's crowd run, given how many polls in a row have found nothing. */
+  @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on who runs next.
+  static void pause(int idle) {
+    if (idle < MOST_YIELDS) {
+      Thread.yield();
+    } else {
+      LockSupport.parkNanos(PAUSE_NS);
     }
   }
 }

@@ -33,6 +33,7 @@ public final class SharedPoller implements AutoCloseable {
   private final Background background = new Background();
   private final Lease lease = new ApplicationLease();
   private volatile @Nullable Thread thread;
+  private volatile @Nullable Crowd crowd;
   private volatile boolean started;
   private volatile boolean leased;
   private volatile boolean woken;
@@ -61,7 +62,9 @@ public final class SharedPoller implements AutoCloseable {
 
   /** Makes a thread of its own the background. */
   public void startThread(String name, boolean daemon) {
-    thread = Threads.start(name, daemon, new OwnThread());
+    Crowd served = new Crowd();
+    thread = Threads.start(name, daemon, new OwnThread(served));
+    crowd = served;
     started = true;
     wake();
   }
@@ -106,7 +109,15 @@ public final class SharedPoller implements AutoCloseable {
       throw new IllegalStateException("A completion's handler must not wait for another");
     }
     long startNs = timeoutNs == Poller.FOREVER ? 0 : System.nanoTime();
-    if ((role.get() == APPLICATION || takingTurns.get() > 0)
+    Crowd joined = crowdToJoin();
+    if (joined != null) {
+      if (!handedOver) {
+        handOver();
+      }
+      if (timeoutNs > 3 * Crowd.PARK_NS && joined.await(changed, condition)) {
+        return true;
+      }
+    } else if ((role.get() == APPLICATION || takingTurns.get() > 0)
         && timeoutNs > Contention.WINDOW_NS
         && !Thread.currentThread().isVirtual()
         && takeTurns(condition)) {
@@ -297,6 +308,7 @@ public final class SharedPoller implements AutoCloseable {
   /** A thread that has had its answer from the background will probably wait again. */
   private void claimFromOwnThread() {
     if (thread != null
+        && crowdToJoin() == null
         && role.get() == BACKGROUND
         && !leased
         && (!handedOver || System.nanoTime() - handedOverAtNs > HAND_OVER_NS)) {
@@ -304,6 +316,15 @@ public final class SharedPoller implements AutoCloseable {
       renewLease();
       wake();
     }
+  }
+
+  private @Nullable Crowd crowdToJoin() {
+    Crowd present = crowd;
+    return present != null
+            && Thread.currentThread().isVirtual()
+            && followers.size() + present.size() >= Crowd.LEAST_THREADS
+        ? present
+        : null;
   }
 
   private boolean lead() {
@@ -425,6 +446,12 @@ public final class SharedPoller implements AutoCloseable {
   }
 
   private final class OwnThread implements Runnable {
+    private final Crowd served;
+
+    OwnThread(Crowd served) {
+      this.served = served;
+    }
+
     @Override
     public void run() {
       while (!closed) {
@@ -441,9 +468,13 @@ public final class SharedPoller implements AutoCloseable {
     private void serve() {
       try {
         do {
-          if (!pollSource() && (handedOver || !leased) && !woken && !closed) {
+          if (pollSource()) {
+            served.worked();
+          } else if ((handedOver || !leased) && !woken && !closed) {
             var _ = Thread.interrupted();
-            source.await(Poller.FOREVER);
+            if (!served.pause()) {
+              source.await(Poller.FOREVER);
+            }
           }
         } while ((handedOver || !leased) && !closed);
       } catch (RuntimeException | Error e) {

@@ -108,6 +108,10 @@ public final class Signal {
     return oldest != null;
   }
 
+  int size() {
+    return count;
+  }
+
   synchronized void add() {
     int size = count;
     if (size == threads.length) {

@@ -69,6 +69,11 @@ public final class SpinPolicy {
   public void begin(long timeoutNs) {
     yielded = false;
     yieldsLeft = 0;
+    if (PolledWait.isCrowded() && Thread.currentThread().isVirtual()) {
+      spinning = false;
+      noteWait();
+      return;
+    }
     spinning = skips == 0 && limitNs > 0 && timeoutNs > 0 && !contended;
     if (spinning) {
       this.timeoutNs = timeoutNs;

@@ -4,7 +4,9 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.Callable;
@@ -49,6 +51,26 @@ final class SharedPollerTest {
       for (Future<Boolean> each : threads.invokeAll(Collections.nCopies(4, waiter))) {
         assertTrue(each.get());
       }
+    }
+  }
+
+  @Test
+  void noWaiterOfACrowdIsLeftAsleepAndEachTimesOutAndCanBeInterrupted() throws Exception {
+    poller.startThread("test", true);
+    try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
+      List<Future<Boolean>> idle = new ArrayList<>();
+      for (int i = 0; i < 2 * Crowd.LEAST_THREADS; i++) {
+        idle.add(threads.submit(() -> poller.await(new Signal(), () -> false, Poller.FOREVER)));
+      }
+      Callable<Boolean> waiter = this::waitOften;
+      for (Future<Boolean> each : threads.invokeAll(Collections.nCopies(4, waiter))) {
+        assertTrue(each.get());
+      }
+      long startNs = System.nanoTime();
+      assertFalse(
+          threads.submit(() -> poller.await(new Signal(), () -> false, 4 * Crowd.PARK_NS)).get());
+      assertTrue(System.nanoTime() - startNs >= 4 * Crowd.PARK_NS);
+      idle.forEach(each -> assertTrue(each.cancel(true)));
     }
   }
 

@@ -2,6 +2,7 @@ package dev.verbena.core.spi;
 
 import dev.verbena.core.Completion;
 import dev.verbena.core.CompletionQueue;
+import dev.verbena.runtime.PolledWait;
 import dev.verbena.runtime.Poller;
 import dev.verbena.runtime.SpinPolicy;
 import java.time.Duration;
@@ -61,6 +62,14 @@ public abstract class AbstractCompletionQueue extends Resource implements Comple
   /** Ends a {@link #sleepOnDevice}, if one is under way. Any thread may call it. */
   protected void wakeFromDevice() {}
 
+  /**
+   * Returns a wait that is over when there may be completions or {@link #isWoken}, if another
+   * thread can tell that now with no system call. The polling thread calls it.
+   */
+  protected @Nullable PolledWait polledWait() {
+    return null;
+  }
+
   protected final boolean isWoken() {
     return woken;
   }
@@ -86,11 +95,14 @@ public abstract class AbstractCompletionQueue extends Resource implements Comple
    * interrupt, which stays set, or a {@link #wakeUp}.
    */
   public final void sleep(long timeoutNs) {
-    if (batch.isEmpty()
-        && (Thread.currentThread().isVirtual()
-            || callbackWanted.get()
-            || !sleepOnDevice(timeoutNs))) {
-      park(timeoutNs);
+    if (batch.isEmpty()) {
+      if (callbackWanted.get()) {
+        park(timeoutNs);
+      } else if (Thread.currentThread().isVirtual()) {
+        sleepAsVirtual(timeoutNs);
+      } else if (!sleepOnDevice(timeoutNs)) {
+        park(timeoutNs);
+      }
     }
     progressed = false;
     if (woken) {
@@ -214,6 +226,14 @@ public abstract class AbstractCompletionQueue extends Resource implements Comple
       } else if (hasCompletions()) {
         return true;
       }
+    }
+  }
+
+  private void sleepAsVirtual(long timeoutNs) {
+    PolledWait peek = polledWait();
+    long startNs = System.nanoTime();
+    if (peek == null || !peek.await(timeoutNs, true)) {
+      park(timeoutNs == Poller.FOREVER ? timeoutNs : timeoutNs - (System.nanoTime() - startNs));
     }
   }
 

@@ -52,6 +52,10 @@ final class Link {
     return moved;
   }
 
+  boolean peek() {
+    return hasWork() || peer.ending() != 0;
+  }
+
   /** Returns false, and may not have armed the doorbell, if there is work. */
   boolean watch(boolean byFutex) {
     if (hasWork()) {

@@ -145,6 +145,16 @@ final class ShmConnection extends SoftConnection {
   }
 
   @Override
+  protected boolean canPeek() {
+    return true;
+  }
+
+  @Override
+  protected boolean peek() {
+    return link().peek();
+  }
+
+  @Override
   protected boolean watch(@Nullable DeviceSleeper sleeper) {
     return link().watch(sleeper != null);
   }

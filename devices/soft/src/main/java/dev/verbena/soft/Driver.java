@@ -90,6 +90,14 @@ abstract class Driver extends Agent {
 
   abstract boolean progress();
 
+  boolean canPeek() {
+    return false;
+  }
+
+  boolean peek() {
+    return true;
+  }
+
   abstract boolean watch(@Nullable DeviceSleeper sleeper);
 
   abstract boolean join(DeviceSleeper sleeper);
@@ -301,6 +309,21 @@ abstract class Driver extends Agent {
       }
       feed.idleVisits = 0;
       return true;
+    } finally {
+      leave();
+    }
+  }
+
+  /** Looks, for a poller that is waiting, whether a visit would find anything to do. */
+  final boolean needsVisit(Feed feed) {
+    lease.renew();
+    enter();
+    try {
+      return stage != RUNNING
+          || runner != APPLICATION
+          || feed.hasCompletions()
+          || (starved && receives.current() != null)
+          || peek();
     } finally {
       leave();
     }

@@ -4,6 +4,7 @@ import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.spi.AbstractCompletionQueue;
 import dev.verbena.core.spi.CompletionBatch;
+import dev.verbena.runtime.PolledWait;
 import dev.verbena.runtime.SpinPolicy;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -43,6 +44,7 @@ final class SoftCompletionQueue extends AbstractCompletionQueue {
   private boolean quiet;
   private int cursor;
   private @Nullable DeviceSleeper sleeper;
+  private @Nullable Peek peek;
 
   SoftCompletionQueue(SoftDevice device, int capacity) {
     super(device, capacity);
@@ -107,6 +109,17 @@ final class SoftCompletionQueue extends AbstractCompletionQueue {
       on.end();
     }
     return true;
+  }
+
+  @Override
+  protected @Nullable PolledWait polledWait() {
+    if (activeCount != 1 || !active[0].driver.canPeek()) {
+      return null;
+    } else if (peek == null) {
+      peek = new Peek(active[0]);
+    }
+    peek.feed = active[0];
+    return peek;
   }
 
   @Override
@@ -197,5 +210,19 @@ final class SoftCompletionQueue extends AbstractCompletionQueue {
     activeCount--;
     System.arraycopy(active, index + 1, active, index, activeCount - index);
     active[activeCount] = null;
+  }
+
+  private final class Peek extends PolledWait {
+    volatile Feed feed;
+
+    Peek(Feed feed) {
+      this.feed = feed;
+    }
+
+    @Override
+    protected boolean isOver() {
+      Feed polled = feed;
+      return isWoken() || anyQueued || polled.driver.needsVisit(polled);
+    }
   }
 }

@@ -56,6 +56,16 @@ public abstract class SoftConnection extends AbstractConnection {
   /** Does a bounded amount of the work that can be done now, and returns whether there was any. */
   protected abstract boolean progress();
 
+  /** Returns whether it has a {@link #peek}. It runs without the lock. */
+  protected boolean canPeek() {
+    return false;
+  }
+
+  /** Returns whether {@link #progress} would find work, with no system call and no effect. */
+  protected boolean peek() {
+    return true;
+  }
+
   /**
    * Arranges a wake-up for when there is something to do: of the sleeper if there is one, and
    * otherwise a call of {@link #wake}. Returns false if there is work already, or if a sleeper that
@@ -240,6 +250,16 @@ public abstract class SoftConnection extends AbstractConnection {
     @Override
     boolean progress() {
       return SoftConnection.this.progress();
+    }
+
+    @Override
+    boolean canPeek() {
+      return SoftConnection.this.canPeek();
+    }
+
+    @Override
+    boolean peek() {
+      return SoftConnection.this.peek();
     }
 
     @Override

@@ -136,7 +136,7 @@ final class Reader {
   boolean awaitBriefly(long timeoutNs) {
     boolean virtual = Thread.currentThread().isVirtual();
     Next next = inbound.next();
-    if (next == Next.UNKNOWN && !(virtual && PolledWait.isCrowded())) {
+    if (next == Next.UNKNOWN) {
       for (spin.begin(timeoutNs); spin.again(); ) {
         next = inbound.next();
         if (next != Next.UNKNOWN) {
