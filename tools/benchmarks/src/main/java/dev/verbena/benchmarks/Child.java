@@ -101,11 +101,16 @@ final class Child implements AutoCloseable {
     try (Stream<Path> threads =
         Files.list(Path.of("/proc", Long.toString(process.pid()), "task"))) {
       for (Path thread : threads.toList()) {
-        String statistics = Files.readString(thread.resolve("schedstat"));
-        total += Long.parseLong(statistics.substring(0, statistics.indexOf(' ')));
+        total += cpuNs(thread);
       }
     }
     return total;
+  }
+
+  /** Returns the processor time of a thread, given its folder in {@code /proc}. */
+  static long cpuNs(Path thread) throws IOException {
+    String statistics = Files.readString(thread.resolve("schedstat"));
+    return Long.parseLong(statistics.substring(0, statistics.indexOf(' ')));
   }
 
   @Override

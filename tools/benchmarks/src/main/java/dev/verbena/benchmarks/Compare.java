@@ -44,6 +44,11 @@ public final class Compare implements Callable<Integer> {
   String only = "";
 
   @Option(
+      names = "--pin",
+      description = "Where a test has two busy threads, give each a core of its own.")
+  boolean pin;
+
+  @Option(
       names = "--chart",
       paramLabel = "FILE.svg",
       description = "Also draw the results, a column for each suite.")
@@ -90,7 +95,7 @@ public final class Compare implements Callable<Integer> {
     for (Suite each : suites) {
       List<Row> rows = chosen(each);
       Results results =
-          Results.take(Row.measurements(rows), count, quick ? QUICK_SECONDS : SECONDS);
+          Results.take(Row.measurements(rows), count, quick ? QUICK_SECONDS : SECONDS, pin);
       System.out.printf(
           "### %s, medians of %d round(s)%s%n%n",
           each, count, quick ? ", too short to mean anything" : "");

@@ -21,15 +21,26 @@ final class Results {
   private Results() {}
 
   /** Runs the rounds. Every other one runs backwards, so that drift favours nobody. */
-  static Results take(List<Measurement> measurements, int rounds, double seconds)
+  static Results take(List<Measurement> measurements, int rounds, double seconds, boolean pin)
       throws InterruptedException {
     Results results = new Results();
     for (int round = 1; round <= rounds; round++) {
       for (Measurement each : round % 2 == 1 ? measurements : measurements.reversed()) {
-        Figure figure = results.attempt(each, seconds);
+        Figure figure;
+        boolean pinned;
+        try (Pinner pinner = pin ? new Pinner() : null) {
+          figure = results.attempt(each, seconds);
+          pinned = pinner != null && pinner.hasPinned();
+        }
         results.figures.computeIfAbsent(each.name(), _ -> new ArrayList<>()).add(figure);
         System.err.printf(
-            Locale.ROOT, "round %d/%d  %10.4f  %s%n", round, rounds, figure.value(), each.name());
+            Locale.ROOT,
+            "round %d/%d  %10.4f  %s%s%n",
+            round,
+            rounds,
+            figure.value(),
+            each.name(),
+            pinned ? " (pinned)" : "");
       }
     }
     return results;

@@ -43,7 +43,7 @@ final class ShmRows {
             "write latency, 8 B",
             Unit.MICROSECONDS,
             verbena.latency("write"),
-            1.2,
+            1,
             ucx.latency("ucp_put_lat", SMALL, 7_000_000)),
         judged(
             "send rate, 8 B",

@@ -23,7 +23,7 @@ final class TransportRows {
             "request and reply, 64 B, beside Aeron",
             Unit.MICROSECONDS,
             latency,
-            1,
+            1.2,
             JavaPeers.aeron("latency:64")));
   }
 }
