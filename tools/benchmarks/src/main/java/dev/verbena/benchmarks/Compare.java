@@ -40,8 +40,8 @@ public final class Compare implements Callable<Integer> {
   @Option(
       names = "--only",
       paramLabel = "TEXT",
-      description = "Only the rows whose test contains this.")
-  String only = "";
+      description = "Only the rows whose test contains this. Give it again for more.")
+  List<String> only = new ArrayList<>();
 
   @Option(
       names = "--pin",
@@ -87,7 +87,7 @@ public final class Compare implements Callable<Integer> {
       System.err.println(
           count < 1
               ? "--rounds must be at least 1."
-              : "No test contains '" + only + "'. The tests:" + titles());
+              : "No test contains '" + String.join("' or '", only) + "'. The tests:" + titles());
       return 2;
     }
     boolean complete = true;
@@ -111,10 +111,13 @@ public final class Compare implements Callable<Integer> {
   }
 
   private List<Row> chosen(Suite from) {
-    String wanted = only.toLowerCase(Locale.ROOT);
     return from.rows().stream()
-        .filter(row -> row.title().toLowerCase(Locale.ROOT).contains(wanted))
+        .filter(row -> only.isEmpty() || only.stream().anyMatch(text -> has(row, text)))
         .toList();
+  }
+
+  private static boolean has(Row row, String text) {
+    return row.title().toLowerCase(Locale.ROOT).contains(text.toLowerCase(Locale.ROOT));
   }
 
   private static String titles() {
