@@ -2,7 +2,6 @@
 module dev.verbena.rds {
   requires static com.google.errorprone.annotations;
   requires static org.jspecify;
-  requires java.management;
   requires transitive dev.verbena.core;
 
   exports dev.verbena.rds;

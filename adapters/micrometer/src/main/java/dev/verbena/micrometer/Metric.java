@@ -33,6 +33,7 @@ record Metric(Id id, Reader reader) {
       case "dev.verbena:Device" -> ofDevice(bean);
       case "dev.verbena:Agent" -> ofAgent(bean);
       case "dev.verbena.rds:Node" -> ofRdsNode(bean);
+      case "dev.verbena.transport:Transport" -> ofTransport(bean);
       default -> List.of();
     };
   }
@@ -60,6 +61,14 @@ record Metric(Id id, Reader reader) {
       metrics.add(counter("agent", name, Tags.empty(), bean.number(name)));
     }
     return metrics;
+  }
+
+  private static List<Metric> ofTransport(Bean bean) {
+    return List.of(
+        gauge("transport", "Peers", Tags.empty(), bean.number("Peers")),
+        counter("transport", "Errors", Tags.empty(), bean.number("Errors")),
+        counter(
+            "transport", "CallbacksThatThrew", Tags.empty(), bean.number("CallbacksThatThrew")));
   }
 
   private static List<Metric> ofRdsNode(Bean bean) throws JMException {

@@ -6,8 +6,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Binds the counters of this process's devices, RDS nodes and agent to a registry, also of those
- * that open later. They are read through JMX when the registry asks, so the data path pays nothing.
+ * Binds the counters of this process's devices, transports, RDS nodes and agent to a registry, also
+ * of those that open later. They are read through JMX when the registry asks, so the data path pays
+ * nothing.
  */
 public final class VerbenaMetrics implements MeterBinder, AutoCloseable {
   private final List<RegistryBinding> bindings = new ArrayList<>();

@@ -16,6 +16,8 @@ import dev.verbena.rds.RdsNode;
 import dev.verbena.rds.RdsOptions;
 import dev.verbena.rds.RdsSocket;
 import dev.verbena.testkit.ConnectedPair;
+import dev.verbena.transport.Peer;
+import dev.verbena.transport.Transport;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
@@ -122,6 +124,25 @@ final class VerbenaMetricsTest {
       }
       assertScraped("verbena_device_bytes_sent_total{device=\"shm\"} " + round + "00.0");
       assertScraped("verbena_device_queue_pairs{device=\"shm\"} 0.0");
+    }
+  }
+
+  @Test
+  void aTransportShowsItsPeersAndTheirFailures() throws Exception {
+    try (Transport transport = Transport.open("shm")) {
+      Peer peer = transport.newPeer();
+      assertScraped("verbena_transport_peers 1.0");
+      assertTrue(
+          peer.receive(
+              transport.allocate(8),
+              (_, _) -> {},
+              (_, _, failure) -> {
+                throw failure;
+              }));
+      peer.close();
+      assertScraped("verbena_transport_peers 0.0");
+      assertScraped("verbena_transport_errors_total 1.0");
+      assertScraped("verbena_transport_callbacks_that_threw_total 1.0");
     }
   }
 

@@ -3,14 +3,12 @@ package dev.verbena.core.spi;
 import dev.verbena.core.Connection;
 import dev.verbena.core.Counter;
 import dev.verbena.core.RdmaException;
-import java.lang.System.Logger.Level;
-import java.lang.management.ManagementFactory;
+import dev.verbena.core.support.BeanServer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -18,8 +16,6 @@ import javax.management.Attribute;
 import javax.management.AttributeList;
 import javax.management.AttributeNotFoundException;
 import javax.management.DynamicMBean;
-import javax.management.InstanceAlreadyExistsException;
-import javax.management.JMException;
 import javax.management.MBeanAttributeInfo;
 import javax.management.MBeanInfo;
 import javax.management.ObjectName;
@@ -38,7 +34,6 @@ import javax.management.openmbean.SimpleType;
  */
 final class DeviceBean implements DynamicMBean {
   private static final String QUEUE_PAIRS = "QueuePairs";
-  private static final AtomicLong SERIAL = new AtomicLong();
   private static final Map<String, Counter> COUNTERS = new LinkedHashMap<>();
 
   static {
@@ -53,21 +48,8 @@ final class DeviceBean implements DynamicMBean {
 
   /** Registers a device, and returns what undoes that. A failure costs only the monitoring. */
   static Runnable register(AbstractDevice device) {
-    while (true) {
-      try {
-        ObjectName name =
-            new ObjectName(
-                "dev.verbena:type=Device,name=%s,id=%d"
-                    .formatted(ObjectName.quote(device.name()), SERIAL.incrementAndGet()));
-        ManagementFactory.getPlatformMBeanServer().registerMBean(new DeviceBean(device), name);
-        return () -> unregister(name);
-      } catch (InstanceAlreadyExistsException _) {
-        // Another class loader's copy of the library has this number.
-      } catch (JMException e) {
-        System.getLogger("dev.verbena").log(Level.WARNING, "JMX refused " + device, e);
-        return () -> {};
-      }
-    }
+    return BeanServer.register(
+        "dev.verbena:type=Device,name=" + ObjectName.quote(device.name()), new DeviceBean(device));
   }
 
   @Override
@@ -170,13 +152,5 @@ final class DeviceBean implements DynamicMBean {
     return Stream.of(counter.name().split("_", -1))
         .map(word -> word.charAt(0) + word.substring(1).toLowerCase(Locale.ROOT))
         .collect(Collectors.joining());
-  }
-
-  private static void unregister(ObjectName name) {
-    try {
-      ManagementFactory.getPlatformMBeanServer().unregisterMBean(name);
-    } catch (JMException _) {
-      // A JMX client has removed it already.
-    }
   }
 }

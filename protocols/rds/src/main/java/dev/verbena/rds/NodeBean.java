@@ -2,27 +2,19 @@ package dev.verbena.rds;
 
 import dev.verbena.core.Device;
 import dev.verbena.core.RdmaException;
+import dev.verbena.core.support.BeanServer;
 import dev.verbena.core.support.Beans;
 import dev.verbena.rds.engine.Counts;
 import dev.verbena.rds.engine.Session;
 import dev.verbena.rds.node.Node;
 import dev.verbena.rds.node.Remote;
-import dev.verbena.runtime.Log;
-import java.lang.management.ManagementFactory;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
-import javax.management.JMException;
-import javax.management.MBeanServer;
-import javax.management.ObjectName;
-import javax.management.StandardMBean;
 
 /** Reads a node's state, and shows it in JMX. */
 final class NodeBean implements RdsNodeMXBean {
-  private static final AtomicLong SERIAL = new AtomicLong();
 
   private final Node node;
-  private final String name = "dev.verbena.rds:type=Node,id=" + SERIAL.incrementAndGet();
   private final Beans.Registration registration = this::register;
 
   NodeBean(Node node) {
@@ -38,21 +30,7 @@ final class NodeBean implements RdsNodeMXBean {
   }
 
   private Runnable register() {
-    try {
-      MBeanServer server = ManagementFactory.getPlatformMBeanServer();
-      ObjectName id = new ObjectName(name);
-      server.registerMBean(new StandardMBean(this, RdsNodeMXBean.class, true), id);
-      return () -> {
-        try {
-          server.unregisterMBean(id);
-        } catch (JMException _) {
-          // A JMX client has removed it already.
-        }
-      };
-    } catch (JMException e) {
-      Log.warning("JMX refused " + name, e);
-      return () -> {};
-    }
+    return BeanServer.register("dev.verbena.rds:type=Node", this, RdsNodeMXBean.class);
   }
 
   @Override

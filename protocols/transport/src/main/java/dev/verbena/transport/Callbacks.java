@@ -97,6 +97,7 @@ final class Callbacks implements Runnable {
 
   void report(Throwable thrown) {
     threw.incrementAndGet();
+    peer.contexts.counts.callbacksThatThrew.incrementAndGet();
     Log.warning("A callback threw, for the " + peer, thrown);
   }
 

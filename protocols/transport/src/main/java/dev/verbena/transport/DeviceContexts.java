@@ -18,6 +18,7 @@ final class DeviceContexts {
   final TransportOptions options;
   final TransportPoller poller;
   final Grants grants = new Grants();
+  final TransportBean counts = new TransportBean();
   private final List<DeviceContext> all = new ArrayList<>();
   private boolean closed;
 

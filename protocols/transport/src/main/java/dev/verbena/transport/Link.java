@@ -277,6 +277,7 @@ final class Link {
       queue.broken = true;
       while (queue.size() > 0) {
         errors.incrementAndGet();
+        peer.contexts.counts.errors.incrementAndGet();
         callbacks.finishOldest(queue, -1, why);
       }
     }

@@ -6,6 +6,7 @@ import dev.verbena.core.DeviceOptions;
 import dev.verbena.core.Devices;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
+import dev.verbena.core.support.Beans;
 import dev.verbena.runtime.ExitTasks;
 import dev.verbena.runtime.Threads;
 import dev.verbena.transport.errors.Errors;
@@ -37,7 +38,6 @@ public final class Transport implements AutoCloseable {
   private final Set<Server> servers = new HashSet<>();
   private final Set<Peer> peers = new HashSet<>();
   private final Runnable atExit = this::deliverAtExit;
-  private int connections;
   private boolean closed;
 
   private Transport(DeviceContexts contexts) {
@@ -64,6 +64,7 @@ public final class Transport implements AutoCloseable {
     contexts.poller.start();
     Transport transport = new Transport(contexts);
     ExitTasks.add(transport.atExit);
+    Beans.show(contexts.counts);
     return transport;
   }
 
@@ -149,12 +150,14 @@ public final class Transport implements AutoCloseable {
     Ending.close(connected, contexts.timeout());
     contexts.poller.finish(contexts.timeout());
     contexts.close();
+    Beans.hide(contexts.counts);
     ExitTasks.remove(atExit);
     Ending.checkDelivered(connected);
   }
 
   synchronized Peer newPeer(@Nullable DeviceContext context, @Nullable ConnectionRequest request) {
     checkOpen();
+    long connections = contexts.counts.peers.get();
     if (connections >= contexts.options.maxPeers) {
       throw new RdmaException(
           Reason.LIMIT_EXCEEDED,
@@ -162,7 +165,7 @@ public final class Transport implements AutoCloseable {
           "Close some, or raise TransportOptions.maxPeers.");
     }
     Peer peer = new Peer(contexts, context, request, this::retire);
-    connections++;
+    contexts.counts.peers.incrementAndGet();
     peers.add(peer);
     return peer;
   }
@@ -174,7 +177,7 @@ public final class Transport implements AutoCloseable {
   /** A peer's place is free before its disconnect callbacks, but a close waits for those. */
   @SuppressWarnings("FutureReturnValueIgnored") // Its future never fails.
   private synchronized void retire(Peer peer) {
-    connections--;
+    contexts.counts.peers.decrementAndGet();
     peer.whenDisconnected().thenAccept(this::forget);
   }
 

@@ -77,10 +77,10 @@ final class LayersTest {
           arrows("ibverbs", API, SPI, LINUX),
           arrows("transport", API, SUPPORT),
           arrows("sdp", API, SUPPORT, "javax.net.."),
-          arrows("agent", API, SDP, LINUX, JMX, "jdk.internal..", "sun.net"),
+          arrows("agent", API, SDP, LINUX, JMX, "javax.crypto..", "jdk.internal..", "sun.net"),
           arrows("micrometer", JMX, "io.micrometer.core.instrument.."),
           arrows("netty", API, SDP, "io.netty.."),
-          arrows("rds", API, SUPPORT, JMX, TLS),
+          arrows("rds", API, SUPPORT, TLS),
           arrows("dat", API, SUPPORT, TLS),
           arrows("testkit", API, "org.junit..", "com.sun.management"),
           arrows(

@@ -40,6 +40,12 @@ final class PeerTuning {
   int fence = 1;
 
   @Option(
+      names = "--rdma-use-notify",
+      paramLabel = "0|1",
+      description = "As in rds-tools, it changes nothing.")
+  int notify;
+
+  @Option(
       names = "--rdma-cache-mrs",
       paramLabel = "0|1",
       description = "An rds-tools peer keeps its mappings.")
@@ -56,7 +62,7 @@ final class PeerTuning {
 
   void addTo(Set<Flag> flags) {
     UsageException.require(
-        ((congestionMonitor | useOnce | getMr | fence | cacheMrs) & ~1) == 0,
+        ((congestionMonitor | useOnce | getMr | fence | notify | cacheMrs) & ~1) == 0,
         "--use-cong-monitor, --rdma-use-* and --rdma-cache-mrs take 0 or 1");
     UsageException.require(
         cacheMrs == 0 || (useOnce == 0 && getMr == 1),

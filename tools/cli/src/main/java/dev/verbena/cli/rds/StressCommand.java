@@ -138,6 +138,11 @@ public final class StressCommand implements Callable<Integer> {
   @Option(names = "--show-params", description = "Print the sizes first.")
   boolean showsParameters;
 
+  @Option(
+      names = "--show-perfdata",
+      description = "Print each second's row as comma-separated values, after '::'.")
+  boolean showsPerfdata;
+
   @Option(names = "--show-histogram", description = "Print a histogram of the round trips.")
   boolean histogram;
 
@@ -206,6 +211,7 @@ public final class StressCommand implements Callable<Integer> {
     PeerTuning.add(flags, Flag.TRACE, traces);
     PeerTuning.add(flags, Flag.VERIFY, verifies);
     PeerTuning.add(flags, Flag.SHOW_PARAMS, showsParameters);
+    PeerTuning.add(flags, Flag.SHOW_PERFDATA, showsPerfdata);
     PeerTuning.add(flags, Flag.ONE_WAY, oneWay);
     return new Stress(
         depth,

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Counts what the tasks of {@code rds-stress} do, and prints it in rds-tools' columns. */
 final class StressReport {
   private static final int BUCKETS = 16;
+  private static final String COLUMNS = "%4d %6.0f %6.0f %10.2f %10.2f %10.2f %7.2f %8.2f %5.2f";
 
   /** What is printed beside the table. These stay at the end that was given them. */
   record Extras(boolean cpu, boolean histogram, long outliersUs) {}
@@ -87,9 +88,16 @@ final class StressReport {
           "Options:%n  Tasks      %d%n  Req size   %d%n  ACK size   %d%n  RDMA size  %d%n%n",
           stress.tasks(), stress.request(), stress.answer(), stress.rdma());
     }
-    System.out.printf(
-        "%4s %6s %6s %10s %10s %10s %7s %8s %5s%n",
-        "tsks", "tx/s", "rx/s", "tx+rx K/s", "mbi K/s", "mbo K/s", "tx us/c", "rtt us", "cpu %");
+    if (stress.has(Flag.SHOW_PERFDATA)) {
+      System.out.println(
+          "::nr_tasks:count,req_size:bytes,ack_size:bytes,rdma_size:bytes,req_sent:count,"
+              + "thruput:kB/s,thruput_mbi:kB/s,thruput_mbo:kB/s,tx_delay:microseconds,"
+              + "rtt:microseconds,cpu:percent");
+    } else {
+      System.out.printf(
+          "%4s %6s %6s %10s %10s %10s %7s %8s %5s%n",
+          "tsks", "tx/s", "rx/s", "tx+rx K/s", "mbi K/s", "mbo K/s", "tx us/c", "rtt us", "cpu %");
+    }
     var _ = cpu();
     atLastRow = atStart = snapshot();
     lastRowNs = startNs = System.nanoTime();
@@ -102,7 +110,13 @@ final class StressReport {
       long[] current = snapshot();
       double cpu = cpu();
       if (!stress.has(Flag.SUMMARY_ONLY)) {
-        System.out.println(row(atLastRow, current, now - lastRowNs, cpu));
+        System.out.println(
+            row(
+                stress.has(Flag.SHOW_PERFDATA) ? valuesFormat() : COLUMNS,
+                atLastRow,
+                current,
+                now - lastRowNs,
+                cpu));
       }
       atLastRow = current;
       lastRowNs = now;
@@ -114,7 +128,7 @@ final class StressReport {
   /** Returns the row of the averages up to now. */
   String average() {
     double cpu = rows == 0 ? cpu() : cpuSum / rows;
-    return row(atStart, snapshot(), System.nanoTime() - startNs, cpu) + "  (average)";
+    return row(COLUMNS, atStart, snapshot(), System.nanoTime() - startNs, cpu) + "  (average)";
   }
 
   void finish(String average) {
@@ -134,7 +148,15 @@ final class StressReport {
     }
   }
 
-  private String row(long[] from, long[] to, long nanos, double cpu) {
+  /** It takes the same figures as {@link #COLUMNS}, and leaves the third out. */
+  private String valuesFormat() {
+    return "::%1$d,"
+        + (stress.request() + "," + stress.answer() + "," + stress.rdma())
+        + ",%2$.0f,%4$f,%5$f,%6$f,%7$f,%8$f,"
+        + (extras.cpu ? "%9$f" : "0");
+  }
+
+  private String row(String format, long[] from, long[] to, long nanos, double cpu) {
     double[] each = new double[from.length];
     Arrays.setAll(each, i -> (double) (to[i] - from[i]));
     double perSecond = 1e9 / (double) Math.max(1, nanos);
@@ -146,7 +168,7 @@ final class StressReport {
             + (answered + each[Count.ANSWERS_SENT.ordinal()]) * stress.answer();
     return String.format(
         Locale.ROOT,
-        "%4d %6.0f %6.0f %10.2f %10.2f %10.2f %7.2f %8.2f %5.2f",
+        format,
         stress.tasks(),
         sent * perSecond,
         received * perSecond,

@@ -60,9 +60,18 @@ final class RdsCommandsTest {
     try (Verbena server = start(PASSIVE + "--transport tcp");
         Verbena client =
             Verbena.start(
-                active(server) + "--transport tcp -o -T 0 -c -d 16 -q 1m --show-histogram")) {
-      client.await("tsks");
-      assertTrue(client.interrupt().expect(0).out().contains("RTT histogram"), client::toString);
+                active(server)
+                    + "--transport tcp -o -T 0 -c -d 16 -q 1m --show-histogram --show-perfdata --rdma-use-notify 1")) {
+      client.await("::1,1048576,63,0,");
+      String out = client.interrupt().expect(0).out();
+      assertTrue(out.contains("RTT histogram"), out);
+      assertEquals(
+          List.of(11),
+          out.lines()
+              .filter(line -> line.startsWith("::"))
+              .map(line -> line.split(",", -1).length)
+              .distinct()
+              .toList());
       // With -o the passive end sends no request.
       assertTrue(
           server.expect(0).out().matches("(?s).*\\n +1 +0 .*\\(average\\)\\n"), server::toString);
