@@ -15,6 +15,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 final class Jvms implements AfterEachCallback {
   static final String JAR = System.getProperty("verbena.agent.jar");
   static final String AGENT = "-javaagent:" + JAR;
+  static final String EAGER = "-Dverbena.agent.eager=true";
   static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
   private final List<Process> started = new ArrayList<>();
@@ -22,6 +23,7 @@ final class Jvms implements AfterEachCallback {
   Process start(List<String> flags, Class<?> main, Object... arguments) throws IOException {
     List<String> command = new ArrayList<>(List.of(JAVA, "-cp", classPath()));
     command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m", "-esa"));
+    command.add(EAGER);
     command.addAll(flags);
     command.add(main.getName());
     for (Object argument : arguments) {

@@ -89,6 +89,16 @@ final class TwoProcessesTest extends TwoPeers {
   }
 
   @Test
+  void byDefaultAJvmMovesNothingUntilThatPays() throws Exception {
+    List<String> flags = List.of(AGENT, "-Dverbena.agent.eager=false");
+    connect(flags, flags);
+    both("exchange 5000", "exchange 5000");
+    assertEquals("this JVM has not had enough traffic to gain", ask(client, "reason"));
+    move();
+    assertTrue(Long.parseLong(ask(client, "fastBytes")) > 0);
+  }
+
+  @Test
   void aPeerWithNoAgentSeesPlainTcp() throws Exception {
     connect(List.of(), List.of(AGENT));
     both("exchange 2000", "exchange 2000");
@@ -183,6 +193,7 @@ final class TwoProcessesTest extends TwoPeers {
                 "--clear-groups",
                 Jvms.JAVA,
                 "-javaagent:" + jar,
+                Jvms.EAGER,
                 "-cp",
                 folder.toString(),
                 Peer.class.getName(),

@@ -78,7 +78,10 @@ public final class Verbena implements AutoCloseable {
   public static Consumer<ProcessBuilder> underTheAgent() throws IOException {
     try (Stream<Path> files = Files.list(Path.of("../../adapters/agent/target").toRealPath())) {
       Path jar = files.filter(file -> file.toString().matches(".*\\d[.]jar")).findAny().get();
-      return builder -> builder.environment().put("JAVA_TOOL_OPTIONS", "'-javaagent:" + jar + "'");
+      return builder ->
+          builder
+              .environment()
+              .put("JAVA_TOOL_OPTIONS", "'-javaagent:" + jar + "' -Dverbena.agent.eager=true");
     }
   }
 

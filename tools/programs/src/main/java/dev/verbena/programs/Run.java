@@ -47,7 +47,10 @@ final class Run implements AutoCloseable {
     String inherited = System.getenv().getOrDefault("JAVA_TOOL_OPTIONS", "");
     String flag = agent == null ? "" : " \"-javaagent:" + agent.toAbsolutePath() + '"';
     environment.put(
-        "JAVA_TOOL_OPTIONS", inherited + flag + (seconds == 0 ? " -XX:TieredStopAtLevel=1" : ""));
+        "JAVA_TOOL_OPTIONS",
+        inherited
+            + flag
+            + (seconds == 0 ? " -XX:TieredStopAtLevel=1 -Dverbena.agent.eager=true" : ""));
     Runtime.getRuntime().addShutdownHook(killAtExit);
   }
 

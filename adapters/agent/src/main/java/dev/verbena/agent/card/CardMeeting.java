@@ -92,7 +92,8 @@ final class CardMeeting {
       while (System.nanoTime() - endNs < 0 && !socket.isClosed()) {
         try (ConnectionRequest request = listener.await(Duration.ofMillis(500)).orElse(null)) {
           if (request != null && isFromPeer(request)) {
-            CardLink made = link = new CardLink(device);
+            CardLink made = new CardLink(device);
+            link = made;
             Region messages = made.domain.allocate(2L * MESSAGE_BYTES);
             Connection accepted = newConnection(made.options(), messages);
             accepted.accept(request);
@@ -115,7 +116,8 @@ final class CardMeeting {
   }
 
   private CardLink call() throws IOException, InterruptedException {
-    CardLink made = link = new CardLink(device);
+    CardLink made = new CardLink(device);
+    link = made;
     Region messages = made.domain.allocate(2L * MESSAGE_BYTES);
     ConnectionOptions options =
         made.options().localAddress(new InetSocketAddress(ends.local().getAddress(), 0));
@@ -141,7 +143,8 @@ final class CardMeeting {
   private Connection newConnection(ConnectionOptions options, Region messages) {
     byte[] hello =
         ByteBuffer.allocate(NONCE_BYTES + Integer.BYTES).put(nonce).putInt(name.hashCode()).array();
-    Connection made = connection = device.newConnection(options.privateData(hello));
+    Connection made = device.newConnection(options.privateData(hello));
+    connection = made;
     if (!made.receiveWork(0).data(messages, 0, MESSAGE_BYTES).post()) {
       throw new IllegalStateException("A new receive queue is full");
     }

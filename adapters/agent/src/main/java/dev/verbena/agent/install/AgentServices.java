@@ -14,11 +14,20 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Connects the boot classes to the rest of the agent. */
 final class AgentServices extends Services {
+  /**
+   * A JVM's first move costs a third of a second of processor time, and sets its warm-up back. It
+   * waits for about 20,000 reads and writes, which have lost as much on TCP.
+   */
+  private static final int OFFERS_BEFORE_FIRST_MOVE = 160;
+
   private final @Nullable Rules rules;
+  private final AtomicInteger offersToWaitFor =
+      new AtomicInteger(Boolean.getBoolean("verbena.agent.eager") ? 0 : OFFERS_BEFORE_FIRST_MOVE);
 
   AgentServices(@Nullable Rules rules) {
     this.rules = rules;
@@ -27,7 +36,11 @@ final class AgentServices extends Services {
   @Override
   public void offer(TrackedSocket socket) {
     Ends ends = Ends.of(socket);
-    if (ends != null && ends.obstacle(socket, rules) == null) {
+    if (ends == null || ends.obstacle(socket, rules) != null) {
+      return;
+    } else if (offersToWaitFor.get() > 0 && offersToWaitFor.decrementAndGet() > 0) {
+      socket.retrySoon("this JVM has not had enough traffic to gain");
+    } else {
       EventLoop.shared().schedule(Duration.ZERO, new Offer(socket, ends));
     }
   }

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** The agent with its default settings, in two guests whose users have the same key. */
+/** The agent, which finds the cards by itself, in two guests whose users have the same key. */
 class AgentInteropTest {
   private static final String GIVE_KEY =
       "mkdir -p ~root/.verbena && umask 077 && seq 100 >~root/.verbena/key";
@@ -63,7 +63,7 @@ class AgentInteropTest {
             .orElseThrow();
     List<String> java = List.of(Lab.java(PlainEcho.class.getName(), arguments));
     return Lab.join(
-        List.of(java.getFirst(), "-javaagent:" + jar),
+        List.of(java.getFirst(), "-javaagent:" + jar, "-Dverbena.agent.eager=true"),
         java.subList(1, java.size()).toArray(String[]::new));
   }
 }
