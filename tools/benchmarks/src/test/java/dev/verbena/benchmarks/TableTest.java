@@ -104,7 +104,7 @@ final class TableTest {
   }
 
   private static String table(List<Row> rows, int rounds) throws InterruptedException {
-    return Table.of(rows, Results.take(Row.measurements(rows), rounds, 0), false);
+    return Table.of(rows, Results.take(Row.measurements(rows), rounds, 0, false));
   }
 
   private static String line(Row row, int rounds) throws InterruptedException {
