@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 final class PolledWaitTest {
@@ -24,11 +25,6 @@ final class PolledWaitTest {
       polls.incrementAndGet();
       return ends;
     }
-  }
-
-  @SuppressWarnings("ThreadPriorityCheck") // A wait that returns at once would keep its carrier.
-  private static void giveWay() {
-    Thread.yield();
   }
 
   @Test
@@ -57,7 +53,8 @@ final class PolledWaitTest {
               () -> {
                 while (ended.get() < 10_000 || inVain.get() == 0) {
                   wait.await(Long.MAX_VALUE, true);
-                  giveWay();
+                  // A wait may return at once, and threads that only yield can starve the others.
+                  LockSupport.parkNanos(1);
                 }
               }));
     }
