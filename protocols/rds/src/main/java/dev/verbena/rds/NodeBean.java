@@ -8,6 +8,7 @@ import dev.verbena.rds.engine.Counts;
 import dev.verbena.rds.engine.Session;
 import dev.verbena.rds.node.Node;
 import dev.verbena.rds.node.Remote;
+import java.net.InetAddress;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -68,6 +69,11 @@ final class NodeBean implements RdsNodeMXBean {
                             port.isCongested(),
                             port.unfinished()))
                 .toList());
+  }
+
+  @Override
+  public boolean reset(String peer) {
+    return node.reset(InetAddress.ofLiteral(peer));
   }
 
   private static PeerStatus status(Remote remote) {

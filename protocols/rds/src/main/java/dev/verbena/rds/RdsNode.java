@@ -108,16 +108,7 @@ public final class RdsNode implements AutoCloseable {
 
   /** Breaks the connection to a peer, if there is one. It comes back, and no message is lost. */
   public void reset(InetAddress peer) {
-    node.poller().lock();
-    try {
-      Remote remote = closed.get() ? null : node.find(peer);
-      Wire wire = remote == null ? null : remote.wire();
-      if (wire != null) {
-        wire.reset();
-      }
-    } finally {
-      node.poller().unlock();
-    }
+    var _ = node.reset(peer);
   }
 
   /** Returns the TLS session that says who a peer is, while a connection to it has one. */

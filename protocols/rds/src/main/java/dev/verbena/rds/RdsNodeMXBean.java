@@ -44,4 +44,7 @@ public interface RdsNodeMXBean {
 
   /** Lists the sockets. */
   List<SocketStatus> getSockets();
+
+  /** Does {@link RdsNode#reset} for an IP address, and returns whether there was a connection. */
+  boolean reset(String peer);
 }

@@ -28,6 +28,7 @@ public final class RdsOptions {
   private @Nullable Tls tls;
   private Set<InetAddress> allowedPeers = Set.of();
   private int port;
+  private int typeOfService;
   private int sendBuffer = 4 << 20;
   private int receiveBuffer = 4 << 20;
   private int maxPeers = 256;
@@ -95,6 +96,19 @@ public final class RdsOptions {
     return copy;
   }
 
+  /**
+   * Sets the type of service, from 0 to 255, which is the traffic class of the node's connections.
+   * A node has one, and refuses peers with another. Over TCP it is always 0, as in Linux.
+   */
+  public RdsOptions typeOfService(int type) {
+    if (type < 0 || type > 255) {
+      throw new IllegalArgumentException("typeOfService must be 0 to 255, not " + type);
+    }
+    RdsOptions copy = copy();
+    copy.typeOfService = type;
+    return copy;
+  }
+
   /** Sets how many bytes may be unacknowledged for each peer. The default is 4 MiB. */
   public RdsOptions sendBuffer(int bytes) {
     RdsOptions copy = copy();
@@ -159,7 +173,8 @@ public final class RdsOptions {
                 : new VerbsCarrier(
                     node,
                     Device.open(device == null ? Device.nameFor(address, all) : device, all),
-                    number));
+                    number,
+                    typeOfService));
   }
 
   private static int within(String name, int value, int most) {
@@ -177,6 +192,7 @@ public final class RdsOptions {
     copy.tls = tls;
     copy.allowedPeers = allowedPeers;
     copy.port = port;
+    copy.typeOfService = typeOfService;
     copy.sendBuffer = sendBuffer;
     copy.receiveBuffer = receiveBuffer;
     copy.maxPeers = maxPeers;

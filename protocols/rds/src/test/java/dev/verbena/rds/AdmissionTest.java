@@ -53,6 +53,19 @@ final class AdmissionTest {
   }
 
   @Test
+  void onlyNodesOfOneTypeOfServiceArePeers() throws Exception {
+    try (Cluster cluster = new Cluster("iwarp")) {
+      RdsSocket typed = cluster.node(2, options -> options.typeOfService(32)).bind(4000);
+      assertTurnedAway(cluster.node(1).bind(0), typed, "127.0.0.2");
+      cluster
+          .node(3, options -> options.typeOfService(32))
+          .bind(0)
+          .send(numbered(3, 8), typed.address());
+      assertEquals(3, take(typed, new Envelope()).getLong());
+    }
+  }
+
+  @Test
   void overTlsMessagesAndRdmaWorkAndEachNodeKnowsItsPeer() throws Exception {
     PemIdentity first = PemIdentity.create(folder, "first");
     PemIdentity second = PemIdentity.create(folder, "second");

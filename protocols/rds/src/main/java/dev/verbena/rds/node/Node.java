@@ -134,6 +134,21 @@ public final class Node implements Ports.Host {
     return mirror;
   }
 
+  /** Breaks the connection to a peer, and returns whether there was one. */
+  public boolean reset(InetAddress peer) {
+    poller.lock();
+    try {
+      Remote remote = stopped ? null : find(peer);
+      Wire wire = remote == null ? null : remote.wire();
+      if (wire != null) {
+        wire.reset();
+      }
+      return wire != null;
+    } finally {
+      poller.unlock();
+    }
+  }
+
   @Override
   public void mapChanged() {
     for (int i = 0; i < remotes.size(); i++) {

@@ -245,6 +245,6 @@ public final class Remote {
   }
 
   private static String remedy() {
-    return "Check that a node runs there, on the same carrier and port.";
+    return "Check that a node runs there, with the same carrier, port and type of service.";
   }
 }

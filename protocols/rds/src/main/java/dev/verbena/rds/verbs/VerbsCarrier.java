@@ -27,15 +27,17 @@ public final class VerbsCarrier implements Carrier {
   private final Node node;
   private final Device device;
   private final int port;
+  private final int typeOfService;
   private final Listener listener;
   private final CompletionQueue completions;
   private final CompletionSource source = new CompletionSource(new SpinPolicy());
 
   /** Takes the device over. */
-  public VerbsCarrier(Node node, Device device, int port) {
+  public VerbsCarrier(Node node, Device device, int port, int typeOfService) {
     this.node = node;
     this.device = device;
     this.port = port;
+    this.typeOfService = typeOfService;
     try {
       // The mirror needs room, and so does a connection that takes another's place.
       long wanted = 2L * VerbsLink.DEPTH * (node.maxPeers() + 2);
@@ -92,7 +94,11 @@ public final class VerbsCarrier implements Carrier {
 
   private void admit(ConnectionRequest request) {
     InetAddress peer = request.remoteAddress().getAddress();
-    boolean isRds = Hello.read(request.privateData(), peer, node.address()).isPresent();
+    // Linux numbers the messages of each type of service apart, so two cannot share a session.
+    boolean isRds =
+        Hello.read(request.privateData(), peer, node.address())
+            .filter(hello -> hello.typeOfService() == typeOfService)
+            .isPresent();
     Remote remote = isRds ? node.caller(peer) : null;
     if (remote == null || remote.keepsWire()) {
       request.close();
@@ -121,13 +127,14 @@ public final class VerbsCarrier implements Carrier {
   private ConnectionOptions options(Remote remote) {
     int credits = device.supports(Capability.RECEIVER_NOT_READY_RETRY) ? 0 : VerbsLink.DEPTH;
     Duration timeout = Duration.ofNanos(node.timeoutNs());
-    return ConnectionOptions.defaults()
+    ConnectionOptions defaults = ConnectionOptions.defaults();
+    return (typeOfService == 0 ? defaults : defaults.trafficClass(typeOfService))
         .completions(completions)
         .sendDepth(VerbsLink.DEPTH)
         .receiveDepth(VerbsLink.DEPTH)
         .receiverNotReadyRetries(ConnectionOptions.RETRY_FOREVER)
         .timeout(timeout)
         .peerTimeout(timeout)
-        .privateData(new Hello(node.address(), remote.address(), credits).toBytes());
+        .privateData(new Hello(node.address(), remote.address(), typeOfService, credits).toBytes());
   }
 }

@@ -143,13 +143,21 @@ abstract class KernelChecks {
   }
 
   private RdsNode node() {
-    RdsOptions options = RdsOptions.defaults().receiveBuffer(256 << 10).timeout(PATIENCE);
+    return node(0);
+  }
+
+  final RdsNode node(int typeOfService) {
+    RdsOptions options =
+        RdsOptions.defaults()
+            .receiveBuffer(256 << 10)
+            .timeout(PATIENCE)
+            .typeOfService(typeOfService);
     return RdsNode.open(
         InetAddress.ofLiteral(host),
         carrier.equals("tcp") ? options.tcp() : options.device("roce"));
   }
 
-  private ByteBuffer take(RdsSocket socket) throws InterruptedException {
+  final ByteBuffer take(RdsSocket socket) throws InterruptedException {
     ByteBuffer message = ByteBuffer.allocate(RdsSocket.MAX_MESSAGE);
     if (!socket.receive(message, envelope, PATIENCE)) {
       socket.flush(Duration.ZERO);

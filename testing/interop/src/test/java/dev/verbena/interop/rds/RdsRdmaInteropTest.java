@@ -1,10 +1,14 @@
 package dev.verbena.interop.rds;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import dev.verbena.interop.lab.Capture;
 import dev.verbena.interop.lab.Lab;
 import dev.verbena.interop.lab.Lab.SoftDevice;
 import dev.verbena.interop.lab.Program;
 import dev.verbena.rds.RdsNode;
+import dev.verbena.rds.RdsSocket;
+import java.nio.ByteBuffer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -31,6 +35,22 @@ class RdsRdmaInteropTest extends KernelChecks {
   @Override
   void resetAtKernel(RdsNode node) {
     node.reset(guest(0).getAddress());
+  }
+
+  @Test
+  void aTypeOfServiceIsAgreedWhicheverEndCalls() throws Exception {
+    try (RdsNode node = node(32)) {
+      kernel("typed_ping").finish();
+      assertEquals(1, node.status().getPeers().size());
+    }
+    try (RdsNode node = node(64)) {
+      RdsSocket socket = node.bind(0);
+      socket.send(ByteBuffer.allocate(0), guest(0));
+      assertEquals(0, take(socket).remaining());
+    } finally {
+      // The kernel would go on calling with both types.
+      Lab.guestShell("rmmod rds_rdma && modprobe rds_rdma").finish();
+    }
   }
 
   @Test

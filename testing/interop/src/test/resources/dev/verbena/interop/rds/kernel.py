@@ -1,11 +1,12 @@
 """The kernel's end of the RDS tests: kernel.py CARRIER ADDRESS PEER ACTION."""
 import ctypes
 import errno
+import fcntl
 import socket
 import struct
 import sys
 
-SOL_RDS, SO_TRANSPORT = 276, 8
+SOL_RDS, SO_TRANSPORT, SET_TOS = 276, 8, 0x89E0
 CMSG_ARGS, CMSG_DEST, CMSG_MAP, CMSG_STATUS = 1, 2, 3, 4
 FENCE, USE_ONCE, NOTIFY = 2, 8, 0x20
 SO_SNDBUFFORCE, SO_RCVBUFFORCE = 32, 33
@@ -13,9 +14,11 @@ TEXT = bytes(range(ord("!"), ord("~") + 1))
 carrier, address, peer, action = sys.argv[1:]
 
 
-def bind(port, buffer=4 << 20):
+def bind(port, buffer=4 << 20, type_of_service=0):
     own = socket.socket(socket.AF_RDS, socket.SOCK_SEQPACKET)
     own.setsockopt(SOL_RDS, SO_TRANSPORT, 2 if carrier == "tcp" else 0)
+    if type_of_service:
+        fcntl.ioctl(own, SET_TOS, bytes([type_of_service]))
     own.setsockopt(socket.SOL_SOCKET, SO_SNDBUFFORCE, 4 << 20)
     own.setsockopt(socket.SOL_SOCKET, SO_RCVBUFFORCE, buffer)
     own.bind((address, port))
@@ -33,10 +36,14 @@ def echo():
         own.sendto(data, sender)
 
 
-def ping():
-    own = bind(4001)
+def ping(type_of_service=0):
+    own = bind(4001, type_of_service=type_of_service)
     own.sendto(b"", (peer, 0))
     assert own.recvfrom(8) == (b"", (peer, 0))
+
+
+def typed_ping():
+    ping(32)
 
 
 def deaf():

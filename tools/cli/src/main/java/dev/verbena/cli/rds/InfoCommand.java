@@ -33,13 +33,17 @@ public final class InfoCommand implements Callable<Integer> {
       throw new UsageException("Give a process id. " + Subject.choices());
     }
     try (Subject subject = new Subject(pid)) {
-      List<RdsNodeMXBean> nodes = subject.beans("dev.verbena.rds:type=Node,*", RdsNodeMXBean.class);
+      List<RdsNodeMXBean> nodes = nodesOf(subject);
       nodes.forEach(InfoCommand::print);
       if (nodes.isEmpty()) {
         System.err.println("Process " + pid + " has no RDS node open, or has -Dverbena.jmx=false.");
       }
       return nodes.isEmpty() ? 1 : 0;
     }
+  }
+
+  static List<RdsNodeMXBean> nodesOf(Subject subject) throws IOException, JMException {
+    return subject.beans("dev.verbena.rds:type=Node,*", RdsNodeMXBean.class);
   }
 
   private static void print(RdsNodeMXBean node) {

@@ -21,8 +21,6 @@ import picocli.CommandLine.Option;
 final class NodeChoice {
 
   static final Duration PATIENCE = Duration.ofSeconds(30);
-  static final String NO_TYPE_OF_SERVICE =
-      "-Q must be 0, because a node has one connection to each peer";
 
   @Option(
       names = "--transport",
@@ -35,6 +33,12 @@ final class NodeChoice {
       paramLabel = "PORT",
       description = "The port at which nodes connect. The default is Linux's.")
   @Nullable Integer port;
+
+  @Option(
+      names = {"-Q", "--tos"},
+      paramLabel = "TYPE",
+      description = "The type of service, which a peer's node must have too. The default is 0.")
+  int typeOfService;
 
   @Mixin DeviceChoice device = new DeviceChoice();
 
@@ -49,6 +53,7 @@ final class NodeChoice {
         "--transport is tcp or rdma, not " + transport);
     UsageException.require(
         port == null || Addresses.port(port) > 0, "--carrier-port must be at least 1");
+    UsageException.require(typeOfService >= 0 && typeOfService <= 255, "-Q must be 0 to 255");
     boolean namesDevice = device.name().isPresent();
     if (transport.equals("tcp")) {
       UsageException.require(
@@ -65,11 +70,15 @@ final class NodeChoice {
   }
 
   RdsNode open(InetAddress address) {
+    return open(address, typeOfService);
+  }
+
+  RdsNode open(InetAddress address, int type) {
     check();
     UsageException.require(
         !address.isAnyLocalAddress() && !address.isMulticastAddress(),
         "A node needs one address of this host");
-    RdsOptions options = RdsOptions.defaults();
+    RdsOptions options = RdsOptions.defaults().typeOfService(type);
     if (port != null) {
       options = options.carrierPort(port);
     }

@@ -60,6 +60,14 @@ final class PeerTuning {
   @Option(names = "--rdma-key-o-meter", description = "An rds-tools peer reports keys that repeat.")
   boolean keyOMeter;
 
+  @Option(names = "--async", description = "An rds-tools peer is notified of each send.")
+  boolean async;
+
+  @Option(
+      names = "--disable-inq",
+      description = "It changes nothing: this end never asks how many messages wait.")
+  boolean disablesInq;
+
   void addTo(Set<Flag> flags) {
     UsageException.require(
         ((congestionMonitor | useOnce | getMr | fence | notify | cacheMrs) & ~1) == 0,

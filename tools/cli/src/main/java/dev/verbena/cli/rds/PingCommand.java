@@ -47,9 +47,6 @@ public final class PingCommand implements Callable<Integer> {
       description = "Sockets that take turns. The default is 8.")
   int sockets = 8;
 
-  @Option(names = "-Q", paramLabel = "0", description = "The type of service. There is only 0.")
-  int typeOfService;
-
   @Option(
       names = "--timeout",
       paramLabel = "S",
@@ -62,7 +59,6 @@ public final class PingCommand implements Callable<Integer> {
   public Integer call() {
     UsageException.require(timeout > 0, "--timeout must be above 0");
     UsageException.require(sockets >= 1 && sockets <= 32, "-n must be 1 to 32");
-    UsageException.require(typeOfService == 0, NodeChoice.NO_TYPE_OF_SERVICE);
     InetSocketAddress peer = Addresses.resolve(host, 0);
     long answers = 0;
     try (RdsNode node = nodes.openFor(peer.getAddress(), local)) {

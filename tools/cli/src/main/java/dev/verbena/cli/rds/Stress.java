@@ -2,6 +2,7 @@ package dev.verbena.cli.rds;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.verbena.cli.support.Json;
 import dev.verbena.cli.support.UsageException;
 import dev.verbena.rds.RdsSocket;
 import java.io.DataInputStream;
@@ -32,7 +33,8 @@ record Stress(
     Set<Flag> flags,
     int mode,
     int buffers,
-    int alignment) {
+    int alignment,
+    Later later) {
 
   /** The switches, in the order of their bytes. */
   enum Flag {
@@ -52,6 +54,24 @@ record Stress(
     ONE_WAY
   }
 
+  /** How a task sends its requests. */
+  enum Pace {
+    /** Each answer makes room for the next request. */
+    STEADY,
+    /** It fills its queues, and waits for all the answers. */
+    BURSTS,
+    /** It also waits until the other tasks of its end have all theirs. */
+    BURSTS_TOGETHER
+  }
+
+  /** What the record's first form lacks. The pace is in none, and follows as JSON. */
+  record Later(int typeOfService, boolean async, Pace pace) {
+    static final Later NONE = new Later(0, false, Pace.STEADY);
+  }
+
+  /** A plan as it was read, and whether the active end goes on with JSON. */
+  record Proposal(Stress stress, boolean hasJson) {}
+
   static final int READS = 1;
   static final int WRITES = 2;
 
@@ -68,6 +88,9 @@ record Stress(
 
   /** rds-tools takes a later form only with its own version, and all of 2.3 has this one. */
   private static final String VERSION = "2.3.0";
+
+  /** It follows the version, after three zeros. */
+  private static final String JSON_MARK = VERSION + "\0\0\0json";
 
   private static final int MOST_TASKS = 64;
   private static final long MOST_MAPPED_BYTES = 512L << 20;
@@ -95,14 +118,13 @@ record Stress(
   }
 
   /** Reads any form. The peer's word for the two addresses is ignored: the connection has them. */
-  static Stress read(DataInputStream in, boolean ipv6) throws IOException {
+  static Proposal read(DataInputStream in, boolean ipv6) throws IOException {
     byte[] all = new byte[VERSION_BYTES + PLAIN_BYTES + TRAILER_BYTES + (ipv6 ? IPV6_BYTES : 0)];
     in.readFully(all, 0, PLAIN_BYTES);
     // A version starts with a digit, and a depth with a zero.
     boolean versioned = all[0] != 0;
     if (versioned) {
       in.readFully(all, PLAIN_BYTES, all.length - PLAIN_BYTES);
-      UsageException.require(all[VERSION_BYTES + PLAIN_BYTES] == 0, NodeChoice.NO_TYPE_OF_SERVICE);
     }
     ByteBuffer bytes = ByteBuffer.wrap(all).position(versioned ? VERSION_BYTES : 0);
     int depth = bytes.getInt();
@@ -121,16 +143,27 @@ record Stress(
     }
     int mode = bytes.get();
     int buffers = bytes.getInt();
-    return new Stress(
-        depth, request, answer, rdma, port, tasks, seconds, flags, mode, buffers, bytes.getInt());
+    int alignment = bytes.getInt();
+    int trailer = VERSION_BYTES + PLAIN_BYTES;
+    Later later = new Later(Byte.toUnsignedInt(all[trailer]), all[trailer + 1] != 0, Pace.STEADY);
+    return new Proposal(
+        new Stress(
+            depth, request, answer, rdma, port, tasks, seconds, flags, mode, buffers, alignment,
+            later),
+        new String(all, 0, JSON_MARK.length(), US_ASCII).equals(JSON_MARK));
   }
 
   byte[] toBytes(InetAddress own, InetAddress peer) {
     boolean ipv6 = own instanceof Inet6Address;
+    boolean versioned = ipv6 || !later.equals(Later.NONE);
     ByteBuffer bytes =
-        ByteBuffer.allocate(PLAIN_BYTES + (ipv6 ? VERSION_BYTES + TRAILER_BYTES + IPV6_BYTES : 0));
-    if (ipv6) {
-      bytes.put(Arrays.copyOf(VERSION.getBytes(US_ASCII), VERSION_BYTES));
+        ByteBuffer.allocate(
+            PLAIN_BYTES
+                + (versioned ? VERSION_BYTES + TRAILER_BYTES : 0)
+                + (ipv6 ? IPV6_BYTES : 0));
+    if (versioned) {
+      bytes.put(
+          Arrays.copyOf((needsJson() ? JSON_MARK : VERSION).getBytes(US_ASCII), VERSION_BYTES));
     }
     bytes.putInt(depth).putInt(request).putInt(answer).putInt(rdma);
     if (ipv6) {
@@ -144,10 +177,49 @@ record Stress(
     }
     // The retries of the connection that is already made come last.
     bytes.put((byte) mode).putInt(buffers).putInt(alignment).putInt(0);
+    if (versioned) {
+      bytes.put((byte) later.typeOfService).put((byte) (later.async ? 1 : 0));
+    }
     if (ipv6) {
-      bytes.put(new byte[TRAILER_BYTES]).put(peer.getAddress()).put(own.getAddress());
+      bytes.put(peer.getAddress()).put(own.getAddress());
     }
     return bytes.array();
+  }
+
+  boolean needsJson() {
+    return later.pace != Pace.STEADY;
+  }
+
+  /** Returns the pace, and this end's address, which rds-tools' passive end takes from here. */
+  Json toJson(InetAddress own) {
+    Json json =
+        new Json()
+            .put("always_bursty", later.pace == Pace.STEADY ? 0 : 1)
+            .put("sync_always_bursty", later.pace == Pace.BURSTS_TOGETHER ? 1 : 0);
+    return own instanceof Inet6Address
+        ? json.put("receive_addr6", own.getHostAddress().split("%", -1)[0])
+        : json.put("receive_addr", ByteBuffer.wrap(own.getAddress()).getInt());
+  }
+
+  /** Returns this plan with the pace that the active end's JSON asks for. */
+  Stress with(Json json) throws IOException {
+    Pace pace =
+        json.get("sync_always_bursty", Number.class).intValue() != 0
+            ? Pace.BURSTS_TOGETHER
+            : json.get("always_bursty", Number.class).intValue() != 0 ? Pace.BURSTS : Pace.STEADY;
+    return new Stress(
+        depth,
+        request,
+        answer,
+        rdma,
+        port,
+        tasks,
+        seconds,
+        flags,
+        mode,
+        buffers,
+        alignment,
+        new Later(later.typeOfService, later.async, pace));
   }
 
   boolean has(Flag flag) {

@@ -1,20 +1,23 @@
 package dev.verbena.cli.rds;
 
 import dev.verbena.cli.rds.Stress.Flag;
+import dev.verbena.cli.rds.Stress.Pace;
+import dev.verbena.cli.stat.Subject;
 import dev.verbena.cli.support.Addresses;
 import dev.verbena.cli.support.Sizes;
 import dev.verbena.cli.support.UsageException;
 import dev.verbena.rds.RdsNode;
+import dev.verbena.rds.RdsNodeMXBean;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.ClosedByInterruptException;
 import java.time.Duration;
 import java.util.EnumSet;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
+import javax.management.JMException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -109,10 +112,33 @@ public final class StressCommand implements Callable<Integer> {
   double seconds = 10;
 
   @Option(
-      names = {"-Q", "--tos"},
-      paramLabel = "0",
-      description = "The type of service. There is only 0.")
-  int typeOfService;
+      names = "--always-bursty",
+      description = "Each task fills its queues, and waits for all the answers, in turn.")
+  boolean bursty;
+
+  @Option(
+      names = "--sync-always-bursty",
+      description = "The same, with the tasks of an end in step.")
+  boolean burstyTogether;
+
+  @Option(
+      names = "--abort-after",
+      paramLabel = "S",
+      description = "Leave in the middle of the requests after so many seconds, and exit with 1.")
+  int abortAfter;
+
+  @Option(
+      names = "--cancel-sent-to",
+      description = "Ctrl-C leaves in the same way. Show how long cancelling what is queued takes.")
+  boolean cancels;
+
+  @Option(
+      names = "--reset",
+      description = "Only break the connection from the process --pid to the node at -s.")
+  boolean resets;
+
+  @Option(names = "--pid", paramLabel = "PID", description = "The process for --reset.")
+  @Nullable Long pid;
 
   @Option(
       names = "--connect-retries",
@@ -156,13 +182,16 @@ public final class StressCommand implements Callable<Integer> {
   @Mixin NodeChoice nodes = new NodeChoice();
 
   @Override
-  public Integer call() throws IOException, InterruptedException, ExecutionException {
+  public Integer call() throws IOException, InterruptedException, ExecutionException, JMException {
     Addresses.port(port);
     UsageException.require(seconds >= 0 && seconds <= Integer.MAX_VALUE, "-T must be 0 or more");
-    UsageException.require(typeOfService == 0, NodeChoice.NO_TYPE_OF_SERVICE);
+    UsageException.require(abortAfter >= 0, "--abort-after must be 0 or more");
+    UsageException.require(resets || pid == null, "--pid goes with --reset");
     nodes.check();
     try {
-      if (host == null) {
+      if (resets) {
+        reset();
+      } else if (host == null) {
         serve();
       } else {
         drive(Addresses.resolve(host, port));
@@ -180,17 +209,38 @@ public final class StressCommand implements Callable<Integer> {
     try (RdsNode early =
         address.getAddress().isAnyLocalAddress() ? null : nodes.open(address.getAddress())) {
       StressControl.Call call = StressControl.await(address, nodes.tls());
-      // The control connection closes first, since the active end waits for that.
-      try (RdsNode late = early == null ? nodes.open(call.control().ownAddress()) : null;
-          StressControl control = call.control()) {
-        new StressRun(
-                call.stress(),
-                early != null ? early : Objects.requireNonNull(late),
-                control,
-                false,
-                extras())
-            .follow();
+      int type = call.stress().later().typeOfService();
+      RdsNode kept = type == nodes.typeOfService ? early : null;
+      if (early != null && kept == null) {
+        early.close();
       }
+      // The control connection closes first, since the active end waits for that.
+      try (RdsNode node = kept != null ? kept : nodes.open(call.control().ownAddress(), type);
+          StressControl control = call.control()) {
+        run(call.stress(), node, control, false).follow();
+      }
+    }
+  }
+
+  /** rds-tools asks the kernel. Here a connection belongs to the process that has the node. */
+  private void reset() throws IOException, JMException {
+    if (host == null || pid == null) {
+      throw new UsageException(
+          "--reset needs the peer as -s, and the process that has the connection as --pid. "
+              + Subject.choices());
+    }
+    String peer = NodeChoice.address(host).getHostAddress();
+    String own = local == null ? null : NodeChoice.address(local).getHostAddress();
+    boolean found = false;
+    try (Subject subject = new Subject(pid)) {
+      for (RdsNodeMXBean node : InfoCommand.nodesOf(subject)) {
+        found |= (own == null || own.equals(node.getAddress())) && node.reset(peer);
+      }
+    }
+    if (!found) {
+      throw new IOException(
+          "Process %d has no such connection to %s.\nSee what it has with 'verbena rds-info %d'."
+              .formatted(pid, peer, pid));
     }
   }
 
@@ -199,8 +249,7 @@ public final class StressCommand implements Callable<Integer> {
     Stress stress = plan(peer.getAddress());
     try (RdsNode node = nodes.openFor(peer.getAddress(), local);
         StressControl control = StressControl.connect(node.address(), peer, retries, nodes.tls())) {
-      new StressRun(stress, node, control, true, extras())
-          .drive(Duration.ofNanos((long) Math.ceil(seconds * 1e9)));
+      run(stress, node, control, true).drive(Duration.ofNanos((long) Math.ceil(seconds * 1e9)));
     }
   }
 
@@ -224,11 +273,21 @@ public final class StressCommand implements Callable<Integer> {
         flags,
         mode,
         buffers,
-        tuning.alignment);
+        tuning.alignment,
+        new Stress.Later(
+            nodes.typeOfService,
+            tuning.async,
+            burstyTogether ? Pace.BURSTS_TOGETHER : bursty ? Pace.BURSTS : Pace.STEADY));
   }
 
-  private StressReport.Extras extras() {
-    return new StressReport.Extras(cpu, histogram, outliersUs);
+  private StressRun run(Stress stress, RdsNode node, StressControl control, boolean active) {
+    return new StressRun(
+        stress,
+        node,
+        control,
+        active,
+        new StressReport.Extras(cpu, histogram, outliersUs),
+        new StressRun.Abort(abortAfter, cancels));
   }
 
   private static int narrow(long size) {

@@ -1,8 +1,12 @@
 package dev.verbena.cli.rds;
 
+import static java.nio.ByteOrder.nativeOrder;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.verbena.cli.support.Addresses;
 import dev.verbena.cli.support.Background;
 import dev.verbena.cli.support.Failures;
+import dev.verbena.cli.support.Json;
 import dev.verbena.cli.support.UsageException;
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
@@ -16,6 +20,7 @@ import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
@@ -25,11 +30,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The TCP connection of {@code rds-stress}. The active end sends the plan, and each end a byte once
- * its sockets are bound. After that, rds-tools' passive end stops at a byte or at the close.
- * rds-tools' active end closes; this one sends a byte, so that both can finish their requests.
+ * its sockets are bound. Where the plan goes on in JSON, a first such pair of bytes comes before
+ * that, and the passive end answers with JSON too. After that, rds-tools' passive end stops at a
+ * byte or at the close. rds-tools' active end closes; this one sends a byte, so that both can
+ * finish their requests.
  */
 final class StressControl implements Closeable {
   private static final Duration TIME_TO_STATE_A_PLAN = Duration.ofSeconds(10);
+
+  /** The passive end's byte that says that it takes JSON. */
+  private static final int TAKES_JSON = 97;
+
+  private static final int MOST_JSON_BYTES = 16 << 10;
 
   /** A caller, and what it asks for. */
   record Call(StressControl control, Stress stress) {}
@@ -86,11 +98,10 @@ final class StressControl implements Closeable {
         try {
           plain.setSoTimeout((int) TIME_TO_STATE_A_PLAN.toMillis());
           Socket socket = tls == null ? plain : secure(plain, tls, null);
-          Stress stress =
-              Stress.read(
-                  new DataInputStream(socket.getInputStream()), caller instanceof Inet6Address);
+          StressControl control = new StressControl(socket);
+          Stress stress = control.readPlan();
           socket.setSoTimeout((int) NodeChoice.PATIENCE.toMillis());
-          return new Call(new StressControl(socket), stress);
+          return new Call(control, stress);
         } catch (IOException | UsageException e) {
           plain.close();
           System.err.printf(
@@ -120,6 +131,14 @@ final class StressControl implements Closeable {
     try {
       socket.getOutputStream().write(stress.toBytes(ownAddress(), socket.getInetAddress()));
       socket.getOutputStream().write(0);
+      if (stress.needsJson()) {
+        if (awaitByte() != TAKES_JSON) {
+          throw new IOException("it is too old for --always-bursty");
+        }
+        writeJson(stress.toJson(ownAddress()));
+        var _ = readJson();
+        socket.getOutputStream().write(0);
+      }
       // A passive end repeats the byte. One with TLS answers a plain caller with an alert.
       if (awaitByte() != 0) {
         throw new IOException("it does not answer as rds-stress does");
@@ -167,6 +186,44 @@ final class StressControl implements Closeable {
   @Override
   public void close() throws IOException {
     socket.close();
+  }
+
+  private Stress readPlan() throws IOException {
+    Stress.Proposal proposal =
+        Stress.read(
+            new DataInputStream(socket.getInputStream()),
+            socket.getInetAddress() instanceof Inet6Address);
+    if (!proposal.hasJson()) {
+      return proposal.stress();
+    }
+    awaitByte();
+    socket.getOutputStream().write(TAKES_JSON);
+    Json json = readJson();
+    Stress stress = proposal.stress().with(json);
+    // The active end reports each name that does not come back.
+    writeJson(json);
+    return stress;
+  }
+
+  /** The length comes first, in the host's byte order. */
+  private void writeJson(Json json) throws IOException {
+    byte[] text = json.toString().getBytes(UTF_8);
+    ByteBuffer bytes = ByteBuffer.allocate(Integer.BYTES + text.length).order(nativeOrder());
+    socket.getOutputStream().write(bytes.putInt(text.length).put(text).array());
+  }
+
+  private Json readJson() throws IOException {
+    int length = ByteBuffer.wrap(read(Integer.BYTES)).order(nativeOrder()).getInt();
+    if (length < 0 || length > MOST_JSON_BYTES) {
+      throw new IOException("its options are said to take " + length + " bytes");
+    }
+    return Json.parse(new String(read(length), UTF_8));
+  }
+
+  private byte[] read(int count) throws IOException {
+    byte[] bytes = new byte[count];
+    new DataInputStream(socket.getInputStream()).readFully(bytes);
+    return bytes;
   }
 
   private int awaitByte() throws IOException {

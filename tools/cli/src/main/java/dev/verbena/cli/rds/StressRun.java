@@ -13,13 +13,23 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Phaser;
 import java.util.function.BooleanSupplier;
 
 /** One end of a run of {@code rds-stress}: starts its tasks, watches them, and ends them. */
 final class StressRun {
   private static final Duration LOOK_EVERY = Duration.ofMillis(20);
 
+  /**
+   * How this end may stop in the middle of its requests.
+   *
+   * @param afterSeconds 0 is never
+   * @param cancelsAtCtrlC whether Ctrl-C does so too, and each cancel is shown
+   */
+  record Abort(int afterSeconds, boolean cancelsAtCtrlC) {}
+
   private final Stress stress;
+  private final Abort abort;
   private final StressControl control;
   private final StressReport report;
   private final List<StressTask> tasks = new ArrayList<>();
@@ -35,7 +45,9 @@ final class StressRun {
       RdsNode node,
       StressControl control,
       boolean active,
-      StressReport.Extras extras) {
+      StressReport.Extras extras,
+      Abort abort) {
+    this.abort = abort;
     this.stress = stress;
     this.control = control;
     int least = StressHeader.bytes(node.address());
@@ -43,6 +55,7 @@ final class StressRun {
         Math.min(stress.request(), stress.answer()) >= least,
         "On IPv6, -q and -a must be at least " + least + " bytes");
     report = new StressReport(stress, extras);
+    Phaser bursts = new Phaser(stress.tasks());
     for (int i = 1; i <= stress.tasks(); i++) {
       tasks.add(
           new StressTask(
@@ -50,6 +63,7 @@ final class StressRun {
               node.bind(stress.port() + i),
               control.peer().getAddress(),
               active || !stress.has(Flag.ONE_WAY),
+              new StressPacer(stress.later().pace(), bursts),
               report));
     }
   }
@@ -118,13 +132,23 @@ final class StressRun {
 
   private void measure(BooleanSupplier isOver, Ending ending)
       throws InterruptedException, ExecutionException {
+    long startNs = System.nanoTime();
     try {
       await(
           () -> {
             report.tick();
+            if (abort.afterSeconds > 0 && since(startNs) >= abort.afterSeconds * 1_000_000_000L) {
+              throw new RdmaException(
+                  Reason.TIMED_OUT,
+                  "The run was aborted after " + abort.afterSeconds + " s",
+                  "Leave out --abort-after to let it finish.");
+            }
             return isOver.getAsBoolean();
           });
-    } catch (InterruptedException _) {
+    } catch (InterruptedException e) {
+      if (abort.cancelsAtCtrlC) {
+        throw e;
+      }
       // Ctrl-C ends the run as its time does.
       interrupted = true;
     }
@@ -167,10 +191,10 @@ final class StressRun {
     halt();
     for (StressTask task : tasks) {
       try {
-        task.cancel();
+        task.cancel(abort.cancelsAtCtrlC);
       } catch (RdmaException _) {
         // A socket first throws what has failed since the end of the run.
-        task.cancel();
+        task.cancel(abort.cancelsAtCtrlC);
       }
     }
   }

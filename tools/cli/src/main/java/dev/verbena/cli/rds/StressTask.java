@@ -23,6 +23,7 @@ final class StressTask {
   private final Stress stress;
   private final RdsSocket socket;
   private final StressFlow[] flows;
+  private final StressPacer pacer;
   private final int headerBytes;
   private final ByteBuffer out;
   private final ByteBuffer in;
@@ -33,7 +34,14 @@ final class StressTask {
   private volatile boolean settled;
   private volatile boolean stopped;
 
-  StressTask(Stress stress, RdsSocket socket, InetAddress peer, boolean asks, StressReport report) {
+  StressTask(
+      Stress stress,
+      RdsSocket socket,
+      InetAddress peer,
+      boolean asks,
+      StressPacer pacer,
+      StressReport report) {
+    this.pacer = pacer;
     this.stress = stress;
     this.socket = socket;
     this.asks = asks;
@@ -55,16 +63,22 @@ final class StressTask {
   void run() throws InterruptedException {
     for (int first = 0; !stopped; first = (first + 1) % flows.length) {
       boolean asking = asks;
+      boolean mayAsk = asking && pacer.mayAsk();
       boolean room = true;
       boolean waiting = false;
       // The flows take turns at being first, or one would take all the room there is.
       for (int i = 0; i < flows.length; i++) {
         StressFlow flow = flows[(first + i) % flows.length];
-        room &= flow.send(out, asking);
+        room &= flow.send(out, mayAsk);
         waiting |= flow.isWaiting();
       }
       settled = !asking && !waiting;
-      boolean came = socket.receive(in.clear(), envelope, room ? LOOK_UP_AFTER : RETRY_AFTER);
+      boolean burstIsDue = asking && pacer.sent(room, waiting);
+      if (burstIsDue && pacer.mayAsk()) {
+        continue;
+      }
+      boolean came =
+          socket.receive(in.clear(), envelope, room && !burstIsDue ? LOOK_UP_AFTER : RETRY_AFTER);
       // A round of refused sends costs more than a message, so what has come is taken first.
       for (int left = room ? 0 : MOST_AT_ONCE; came; ) {
         take();
@@ -93,9 +107,18 @@ final class StressTask {
   }
 
   /** Takes back what is still queued, so that closing waits for no peer that has gone. */
-  void cancel() {
+  void cancel(boolean shown) {
     for (StressFlow flow : flows) {
-      socket.cancel(flow.peer());
+      long startNs = System.nanoTime();
+      int count = socket.cancel(flow.peer());
+      if (shown) {
+        System.out.printf(
+            "Cancelling %d message(s) from port %d to %s took %d msec%n",
+            count,
+            socket.address().getPort(),
+            Addresses.text(flow.peer()),
+            (System.nanoTime() - startNs) / 1_000_000);
+      }
     }
   }
 

@@ -45,7 +45,9 @@ final class RdsCommandsTest {
       assertTrue(info.contains("node 127.0.0.1 on shm") && info.contains("127.0.0.9"), info);
       Verbena.refuse("rds-sample" + PORT + "-s 127.0.0.1", 1, "an address of its own");
       List<String> lines =
-          Verbena.succeed(active(server) + "-t 3 -d 4 -q 10k -D 16k -I 4 -v -z -T 0.3")
+          Verbena.succeed(
+                  active(server)
+                      + "-t 3 -d 4 -q 10k -D 16k -I 4 -v -z -T 0.3 -Q 32 --sync-always-bursty --async --disable-inq")
               .lines()
               .toList();
       assertEquals(3, lines.size(), lines::toString);
@@ -63,6 +65,9 @@ final class RdsCommandsTest {
                 active(server)
                     + "--transport tcp -o -T 0 -c -d 16 -q 1m --show-histogram --show-perfdata --rdma-use-notify 1")) {
       client.await("::1,1048576,63,0,");
+      String reset = "rds-stress --reset --pid " + client.process().pid() + " -s ";
+      Verbena.succeed(reset + "127.0.0.1");
+      Verbena.refuse(reset + "127.0.0.8", 1, "no such connection");
       String out = client.interrupt().expect(0).out();
       assertTrue(out.contains("RTT histogram"), out);
       assertEquals(
@@ -84,6 +89,18 @@ final class RdsCommandsTest {
         Verbena client = Verbena.start(active(server) + "--transport tcp -T 600")) {
       server.await("tsks");
       client.process().destroyForcibly();
+      assertTrue(server.expect(1).err().contains("disconnected early"), server::toString);
+    }
+  }
+
+  @Test
+  void anEndWhosePeerAbortsFails() throws Exception {
+    try (Verbena server = start(PASSIVE + "--transport tcp");
+        Verbena client =
+            Verbena.start(
+                active(server) + "--transport tcp -T 600 --abort-after 1 --cancel-sent-to")) {
+      assertTrue(client.expect(1).err().contains("aborted after 1 s"), client::toString);
+      assertTrue(client.out().contains("Cancelling"), client::toString);
       assertTrue(server.expect(1).err().contains("disconnected early"), server::toString);
     }
   }

@@ -6,6 +6,9 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.verbena.cli.rds.Stress.Flag;
+import dev.verbena.cli.rds.Stress.Later;
+import dev.verbena.cli.rds.Stress.Pace;
+import dev.verbena.cli.support.Json;
 import dev.verbena.cli.support.UsageException;
 import dev.verbena.core.RdmaException;
 import dev.verbena.harness.Seeds;
@@ -29,6 +32,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.Phaser;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -38,7 +42,19 @@ final class StressFormatTest {
   private static final InetAddress OWN = InetAddress.ofLiteral("127.0.0.1");
   private static final InetAddress PEER = InetAddress.ofLiteral("127.0.0.2");
   private static final Stress PLAN =
-      new Stress(1, 72, 64, 16, 4000, 1, 9, Set.of(Flag.VERIFY, Flag.FENCE, Flag.ONE_WAY), 2, 3, 8);
+      new Stress(
+          1,
+          72,
+          64,
+          16,
+          4000,
+          1,
+          9,
+          Set.of(Flag.VERIFY, Flag.FENCE, Flag.ONE_WAY),
+          2,
+          3,
+          8,
+          Later.NONE);
 
   /** The depth and the three sizes. The addresses follow, the peer's first. */
   private static final String SIZES = "00000001 00000048 00000040 00000010";
@@ -70,9 +86,39 @@ final class StressFormatTest {
             .formatHex(
                 PLAN.toBytes(InetAddress.ofLiteral("fd00::1"), InetAddress.ofLiteral("fd00::2"))));
     assertEquals(PLAN, read(ipv6, true));
-    assertEquals(PLAN, read(start + "00 01", false));
-    assertThrows(UsageException.class, () -> read(start + "01 00", false));
+    assertEquals(new Later(0, true, Pace.STEADY), read(start + "00 01", false).later());
+    String typed = VERSION + SIZES + "7f000002 7f000001" + REST + "e0 00";
+    assertEquals(new Later(224, false, Pace.STEADY), read(typed, false).later());
+    assertEquals(plain(typed), HexFormat.of().formatHex(read(typed, false).toBytes(OWN, PEER)));
     assertThrows(EOFException.class, () -> read(start, false));
+  }
+
+  @Test
+  void burstsAreAskedForInJsonWhichTheVersionAnnounces() throws IOException {
+    Stress bursty = PLAN.with(Json.parse("{ \"always_bursty\": 1, \"sync_always_bursty\": 1 }"));
+    byte[] record = bursty.toBytes(OWN, PEER);
+    assertEquals("322e332e300000006a736f6e00000000", HexFormat.of().formatHex(record, 0, 16));
+    assertTrue(Stress.read(new DataInputStream(new ByteArrayInputStream(record)), false).hasJson());
+    assertEquals(
+        "{\"always_bursty\":1,\"sync_always_bursty\":1,\"receive_addr\":2130706433}",
+        bursty.toJson(OWN).toString());
+  }
+
+  @Test
+  void aBurstWaitsForAllAnswersAndForTheOtherTasks() {
+    Phaser both = new Phaser(2);
+    StressPacer first = new StressPacer(Pace.BURSTS_TOGETHER, both);
+    StressPacer second = new StressPacer(Pace.BURSTS_TOGETHER, both);
+    first.sent(false, true);
+    assertTrue(first.mayAsk(), "Its queues are not full yet");
+    first.sent(true, true);
+    first.sent(true, true);
+    assertFalse(first.mayAsk(), "An answer is missing");
+    first.sent(true, false);
+    assertFalse(first.mayAsk(), "The other task's are missing");
+    second.sent(true, true);
+    second.sent(true, false);
+    assertTrue(first.mayAsk() && second.mayAsk());
   }
 
   @Test
@@ -85,7 +131,8 @@ final class StressFormatTest {
         bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
       }
       try {
-        Stress plan = Stress.read(new DataInputStream(new ByteArrayInputStream(bytes)), false);
+        Stress plan =
+            Stress.read(new DataInputStream(new ByteArrayInputStream(bytes)), false).stress();
         assertTrue(2L * plan.tasks() * plan.tasks() * plan.depth() * plan.transfer() <= 512 << 20);
       } catch (UsageException | IOException _) {
         refused++;
@@ -146,7 +193,7 @@ final class StressFormatTest {
 
   private static Stress read(String hex, boolean ipv6) throws IOException {
     byte[] bytes = HexFormat.of().parseHex(plain(hex));
-    return Stress.read(new DataInputStream(new ByteArrayInputStream(bytes)), ipv6);
+    return Stress.read(new DataInputStream(new ByteArrayInputStream(bytes)), ipv6).stress();
   }
 
   private static String plain(String hex) {
@@ -165,6 +212,7 @@ final class StressFormatTest {
             passive,
             PEER,
             false,
+            new StressPacer(Pace.STEADY, new Phaser(1)),
             new StressReport(PLAN, new StressReport.Extras(false, false, Long.MAX_VALUE)));
     final RdsSocket socket = peer.bind(4001);
     final Future<Boolean> running =
