@@ -3,11 +3,14 @@ package dev.verbena.agent;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.verbena.sdp.socket.BareImpl;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -18,6 +21,18 @@ import java.nio.channels.ServerSocketChannel;
 /** Programs that know nothing of verbena. */
 final class Programs {
   private Programs() {}
+
+  @SuppressWarnings("deprecation")
+  private static void setFactory() throws IOException {
+    Socket.setSocketImplFactory(
+        () ->
+            new BareImpl() {
+              @Override
+              public Object getOption(int number) {
+                return 77;
+              }
+            });
+  }
 
   public static void main(String[] arguments) throws Exception {
     if (arguments[0].equals("untouched")) {
@@ -83,6 +98,31 @@ final class Programs {
           System.setProperty("socksNonProxyHosts", "");
           socket.connect(server.getLocalSocketAddress(), 10_000);
           System.out.println("connected");
+        }
+      }
+      case "own-factory" -> {
+        setFactory();
+        try (Socket socket = new Socket()) {
+          System.out.println(socket.getSoTimeout());
+        }
+      }
+      case "options" -> {
+        try (ServerSocket server = new ServerSocket();
+            Socket client = new Socket()) {
+          server.setSoTimeout(60_000);
+          server.bind(new InetSocketAddress(loopback, port));
+          client.setSoTimeout(20);
+          client.setTcpNoDelay(true);
+          client.bind(new InetSocketAddress(loopback, 0));
+          int bound = client.getLocalPort();
+          client.connect(server.getLocalSocketAddress());
+          try (Socket accepted = server.accept()) {
+            System.out.print(accepted.getPort() == bound && client.getTcpNoDelay());
+            System.out.print(" " + server.getSoTimeout() + " " + Pairs.stat(bound, "path"));
+            System.out.print(client.getInputStream().read());
+          } catch (SocketTimeoutException _) {
+            System.out.print(" timed out");
+          }
         }
       }
       case "asynchronous" -> {

@@ -75,6 +75,16 @@ final class RulesTest {
   }
 
   @Test
+  void aProgramMayHaveItsOwnSocketFactory() throws Exception {
+    assertEquals("77", output(start("own-factory", "0", SDP, "shm")));
+  }
+
+  @Test
+  void aSocketKeepsItsOptionsAndItsPortWhenARuleCoversIt() throws Exception {
+    assertEquals("true 60000 shm timed out", output(start("options", "0", SDP, "shm")));
+  }
+
+  @Test
   void aBadRuleStopsTheProgramWithItsLine() throws Exception {
     Process program = start("socket-server", "0", "\nbind here", "shm");
     assertTrue(output(program).contains("line 2"));

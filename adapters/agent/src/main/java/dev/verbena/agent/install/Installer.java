@@ -1,6 +1,7 @@
 package dev.verbena.agent.install;
 
 import dev.verbena.agent.boot.Services;
+import dev.verbena.agent.strict.StrictSdp;
 import dev.verbena.sdp.rules.Rules;
 import java.io.IOException;
 import java.io.InputStream;
@@ -51,7 +52,7 @@ public final class Installer {
    * @throws IllegalArgumentException if the rules are bad
    */
   public static @Nullable String install(@Nullable String argument, Instrumentation jvm)
-      throws ReflectiveOperationException, UnmodifiableClassException {
+      throws ReflectiveOperationException, IOException, UnmodifiableClassException {
     Rules rules = rules(argument);
     open(jvm, Installer.class.getModule());
     JavaLangAccess access = SharedSecrets.getJavaLangAccess();
@@ -67,6 +68,8 @@ public final class Installer {
       }
     }
     if (rules != null && rules.hasStrictRule()) {
+      NativeAccess.grant();
+      defineInBoot(jvm, access, StrictSdp.CALLS);
       StrictSdp.install(jvm, rules);
       return refusal == null ? null : refusal + "; its strict rules still speak SDP";
     }
@@ -112,17 +115,22 @@ public final class Installer {
   private static void divert(Instrumentation jvm, JavaLangAccess access, @Nullable Rules rules)
       throws IOException, ClassNotFoundException, UnmodifiableClassException {
     ClassDefinition[] changed = JdkDiversions.definitions();
+    defineInBoot(jvm, access, BOOT_CLASSES);
+    Boot.start(jvm, rules);
+    // All change at once, or none.
+    jvm.redefineClasses(changed);
+    jvm.addTransformer(new LateDiversions());
+  }
+
+  private static void defineInBoot(Instrumentation jvm, JavaLangAccess access, String... names)
+      throws IOException {
     open(jvm, BootLoader.getUnnamedModule());
-    for (String name : BOOT_CLASSES) {
+    for (String name : names) {
       try (InputStream in =
           Installer.class.getResourceAsStream("/" + name.replace('.', '/') + ".class")) {
         access.defineClass(null, name, in.readAllBytes(), null, "verbena-agent");
       }
     }
-    Boot.start(jvm, rules);
-    // All change at once, or none.
-    jvm.redefineClasses(changed);
-    jvm.addTransformer(new LateDiversions());
   }
 
   /** Checking a class that names the boot classes may load them, so it must wait for them. */

@@ -1,17 +1,15 @@
-package dev.verbena.agent.install;
+package dev.verbena.agent.strict;
 
 import dev.verbena.core.DeviceOptions;
 import dev.verbena.core.Devices;
 import dev.verbena.core.RdmaException;
 import dev.verbena.sdp.channel.SdpProvider;
 import dev.verbena.sdp.rules.Rules;
-import dev.verbena.sdp.socket.SdpServerSocketImpl;
-import dev.verbena.sdp.socket.SdpSocketImpl;
 import dev.verbena.sdp.stream.Jdk;
 import dev.verbena.sdp.stream.Policy;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.instrument.Instrumentation;
+import java.lang.instrument.UnmodifiableClassException;
 import java.lang.reflect.Field;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -20,13 +18,18 @@ import java.util.Map;
 import java.util.Set;
 import jdk.internal.misc.Unsafe;
 
-/** Puts SDP's sockets in the place of the JDK's, for rules that ask for SDP on the wire. */
-final class StrictSdp {
+/**
+ * Installs SDP for rules that ask for it on the wire. A blocking socket changes only once a rule
+ * covers it. A channel's class is fixed before its address is known, so every channel is SDP's.
+ */
+public final class StrictSdp {
+  /** It must be in the boot loader before {@link #install}. */
+  public static final String CALLS = "dev.verbena.agent.boot.StrictCalls";
+
   private StrictSdp() {}
 
-  @SuppressWarnings("deprecation") // The factories are the only way to reach 'new Socket()'.
-  static void install(Instrumentation jvm, Rules rules) throws ReflectiveOperationException {
-    NativeAccess.grant();
+  public static void install(Instrumentation jvm, Rules rules)
+      throws ReflectiveOperationException, IOException, UnmodifiableClassException {
     Policy policy = new Policy(devices(), rules);
     Set<Module> ours = Set.of(Jdk.class.getModule());
     jvm.redefineModule(
@@ -36,14 +39,18 @@ final class StrictSdp {
         Map.of("java.net", ours),
         Set.of(),
         Map.of());
+    StrictSockets.install(policy);
+    jvm.redefineClasses(
+        Prologues.add(
+            Socket.class,
+            CALLS,
+            Set.of("bind(Ljava/net/SocketAddress;)V", "connect(Ljava/net/SocketAddress;I)V")),
+        Prologues.add(
+            ServerSocket.class,
+            CALLS,
+            Set.of("bind(Ljava/net/SocketAddress;I)V", "implAccept(Ljava/net/Socket;)V")));
     Jdk.displace();
     replaceProvider(new SdpProvider(policy));
-    try {
-      Socket.setSocketImplFactory(() -> new SdpSocketImpl(policy));
-      ServerSocket.setSocketFactory(() -> new SdpServerSocketImpl(policy));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   /** The JDK would look for a provider among the program's classes, which the agent's are not. */

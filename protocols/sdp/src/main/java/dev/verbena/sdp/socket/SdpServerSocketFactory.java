@@ -19,8 +19,8 @@ public final class SdpServerSocketFactory extends ServerSocketFactory {
   }
 
   @Override
-  public ServerSocket createServerSocket() {
-    return new ServerSocket(new SdpServerSocketImpl(policy)) {
+  public ServerSocket createServerSocket() throws IOException {
+    return new ServerSocket(new SdpServerSocketImpl(policy, new ServerSocket())) {
       @Override
       public Socket accept() throws IOException {
         if (isClosed() || !isBound()) {

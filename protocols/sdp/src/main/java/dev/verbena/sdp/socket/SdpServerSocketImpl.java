@@ -2,7 +2,6 @@ package dev.verbena.sdp.socket;
 
 import dev.verbena.sdp.stream.Acceptor;
 import dev.verbena.sdp.stream.Buffers;
-import dev.verbena.sdp.stream.Jdk;
 import dev.verbena.sdp.stream.Policy;
 import dev.verbena.sdp.stream.Pollable;
 import java.io.IOException;
@@ -12,6 +11,7 @@ import java.net.ServerSocket;
 import java.net.SocketException;
 import java.net.SocketImpl;
 import java.net.SocketOption;
+import java.net.StandardSocketOptions;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -19,11 +19,20 @@ import org.jspecify.annotations.Nullable;
 public final class SdpServerSocketImpl extends BareImpl {
   private final Policy policy;
   private final Buffers buffers = new Buffers();
-  private final ServerSocket tcp = Jdk.serverSocket();
+  private final ServerSocket tcp;
   private volatile @Nullable Acceptor acceptor;
 
-  public SdpServerSocketImpl(Policy policy) {
+  SdpServerSocketImpl(Policy policy, ServerSocket tcp) {
     this.policy = policy;
+    this.tcp = tcp;
+  }
+
+  /** Takes over an unbound server socket of the JDK's, with its options. */
+  public static SdpServerSocketImpl around(ServerSocket tcp, Policy policy) throws IOException {
+    SdpServerSocketImpl impl = new SdpServerSocketImpl(policy, tcp);
+    impl.setOption(SO_TIMEOUT, tcp.getSoTimeout());
+    impl.buffers.noteUnlessDefault(StandardSocketOptions.SO_RCVBUF, tcp.getReceiveBufferSize());
+    return impl;
   }
 
   @Override

@@ -4,7 +4,6 @@ import static java.nio.channels.SelectionKey.OP_CONNECT;
 
 import dev.verbena.sdp.stream.Buffers;
 import dev.verbena.sdp.stream.Dialing;
-import dev.verbena.sdp.stream.Jdk;
 import dev.verbena.sdp.stream.Policy;
 import dev.verbena.sdp.stream.Pollable;
 import dev.verbena.sdp.stream.SdpStream;
@@ -41,8 +40,26 @@ public final class SdpSocketImpl extends BareImpl {
   private volatile boolean closed;
 
   public SdpSocketImpl(Policy policy) {
+    this(policy, new Socket());
+  }
+
+  private SdpSocketImpl(Policy policy, Socket tcp) {
     this.policy = policy;
-    tcp = Jdk.socket();
+    this.tcp = tcp;
+  }
+
+  /** Takes over an unconnected socket of the JDK's, with its options and what it asked to bind. */
+  public static SdpSocketImpl around(
+      Socket tcp, @Nullable InetSocketAddress askedToBind, Policy policy) throws IOException {
+    SdpSocketImpl impl = new SdpSocketImpl(policy, tcp);
+    impl.askedToBind = askedToBind;
+    impl.localport = Math.max(0, tcp.getLocalPort());
+    impl.lingerSeconds = tcp.getSoLinger();
+    impl.setOption(SO_TIMEOUT, tcp.getSoTimeout());
+    impl.setOption(SO_OOBINLINE, tcp.getOOBInline());
+    impl.buffers.noteUnlessDefault(StandardSocketOptions.SO_RCVBUF, tcp.getReceiveBufferSize());
+    impl.buffers.noteUnlessDefault(StandardSocketOptions.SO_SNDBUF, tcp.getSendBufferSize());
+    return impl;
   }
 
   void adopt(SdpStream accepted) throws IOException {
