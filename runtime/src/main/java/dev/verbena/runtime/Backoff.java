@@ -44,6 +44,13 @@ public final class Backoff {
     return true;
   }
 
+  /** Spins until a time of {@link System#nanoTime}, which must be microseconds away at most. */
+  public static void spinUntil(long timeNs) {
+    while (System.nanoTime() - timeNs < 0) {
+      Thread.onSpinWait();
+    }
+  }
+
   /** Takes a lock whose holders never wait, so that a short spin usually saves a sleep. */
   public static void lock(ReentrantLock lock) {
     for (int round = 0; !lock.tryLock(); round++) {

@@ -5,11 +5,20 @@ import java.util.Queue;
 
 /**
  * Lets application threads keep some work to themselves for as long as they keep coming back, so
- * that the event loop need not be woken for it. It expires half a millisecond to one millisecond
- * after the last renewal, or a fifth of that once {@linkplain #shorten shortened}.
+ * that the event loop need not be woken for it. It expires one to two periods after the last
+ * renewal. A period is half a millisecond at first, and a fifth of that once {@linkplain #shorten
+ * shortened}.
  */
 public abstract class Lease {
   private static final long PERIOD_NS = 500_000;
+
+  /**
+   * Each check takes a core from somebody for some tens of microseconds. So while a lease is held
+   * with no break, its period grows to this, as a share of that time.
+   */
+  private static final long LONGEST_PERIOD_NS = 1_500_000;
+
+  private static final int HELD_PER_PERIOD = 32;
   private static final long SHORT_PERIOD_NS = 100_000;
 
   /** Where threads queue for cores, one that has not come back is usually still in that queue. */
@@ -27,6 +36,7 @@ public abstract class Lease {
   // The checker's own.
   private int renewalsSeen;
   private long nextCheckNs;
+  private long heldSinceNs;
 
   protected Lease() {}
 
@@ -62,7 +72,9 @@ public abstract class Lease {
   private long periodNs(long nowNs) {
     return Contention.isPresent(nowNs)
         ? CONTENDED_PERIOD_NS
-        : nowNs < shortUntilNs ? SHORT_PERIOD_NS : PERIOD_NS;
+        : nowNs < shortUntilNs
+            ? SHORT_PERIOD_NS
+            : Math.clamp((nowNs - heldSinceNs) / HELD_PER_PERIOD, PERIOD_NS, LONGEST_PERIOD_NS);
   }
 
   /** One timer checks all leases. */
@@ -81,7 +93,7 @@ public abstract class Lease {
         long nowNs = EventLoop.nowNs();
         lease.listed = true;
         lease.renewalsSeen = lease.renewals;
-        lastHeldNs = nowNs;
+        lastHeldNs = lease.heldSinceNs = nowNs;
         dueNs = lease.nextCheckNs = nowNs + lease.periodNs(nowNs);
         held.add(lease);
       }

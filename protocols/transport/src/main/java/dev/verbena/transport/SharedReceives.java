@@ -3,6 +3,7 @@ package dev.verbena.transport;
 import dev.verbena.core.Completion;
 import dev.verbena.core.Operation;
 import dev.verbena.core.RdmaException;
+import dev.verbena.core.ReceiveWork;
 import dev.verbena.core.SharedReceiveQueue;
 import dev.verbena.transport.errors.Errors;
 import java.util.Arrays;
@@ -68,13 +69,22 @@ public final class SharedReceives implements AutoCloseable {
     private final SharedReceiveQueue queue;
     private final BufferPool pool;
     private final Slot[] slots = new Slot[count];
+    private final long stride;
+    private final Runnable postRunLater = this::postRunLater;
+
+    // Buffers come back in the order of their slots, so a run of them is posted as one burst.
+    private int runStart;
+    private int runLength;
+    private boolean postIsDue;
 
     private OnDevice(DeviceContext context) {
       this.context = context;
       queue = context.domain.domain.newSharedReceiveQueue(count, 1);
       pool = new BufferPool(contexts, count, size);
       Arrays.setAll(slots, Slot::new);
-      Arrays.stream(slots).forEach(Slot::post);
+      stride = count > 1 ? slots[1].buffer.offset - slots[0].buffer.offset : 0;
+      runLength = count;
+      postRun();
     }
 
     SharedReceiveQueue queue() {
@@ -85,7 +95,7 @@ public final class SharedReceives implements AutoCloseable {
     void completed(Completion completion, @Nullable Peer peer) {
       Slot slot = slots[(int) (completion.id() - Link.FIRST_SHARED)];
       if (peer == null || !completion.succeeded() || completion.operation() != Operation.RECEIVE) {
-        slot.post();
+        slot.giveBack();
         return;
       }
       if (slot.from != peer) {
@@ -95,15 +105,40 @@ public final class SharedReceives implements AutoCloseable {
       peer.link.callbacks.execute(slot);
     }
 
+    private void postRunLater() {
+      postIsDue = false;
+      postRun();
+    }
+
+    private void postRun() {
+      int length = runLength;
+      runLength = 0;
+      if (length == 0) {
+        return;
+      }
+      Buffer first = slots[runStart].buffer;
+      try {
+        ReceiveWork work = queue.receiveWork(Link.FIRST_SHARED + runStart);
+        work.data(first.backing.on(context.domain), first.offset, size);
+        if (work.postBurst(length, stride) < length) {
+          throw new IllegalStateException("The receive queue is full");
+        }
+      } catch (RdmaException e) {
+        if (!closed) {
+          throw e;
+        }
+      }
+    }
+
     /** A buffer, and the task that hands it to the program and posts it again. */
     private final class Slot implements Runnable {
       final Buffer buffer = Objects.requireNonNull(pool.poll()).slice(0, size);
       @Nullable Peer from;
-      private final Runnable repost = this::post;
-      private final long id;
+      private final Runnable repost = this::giveBack;
+      private final int index;
 
       Slot(int index) {
-        id = Link.FIRST_SHARED + index;
+        this.index = index;
       }
 
       @Override
@@ -112,22 +147,23 @@ public final class SharedReceives implements AutoCloseable {
           onMessage.succeeded(Objects.requireNonNull(from), buffer);
         } finally {
           if (contexts.poller.shared.isRunner()) {
-            post();
+            giveBack();
           } else {
             contexts.poller.execute(repost);
           }
         }
       }
 
-      void post() {
-        try {
-          if (!queue.receive(id, buffer.backing.on(context.domain), buffer.offset, size)) {
-            throw new IllegalStateException("The receive queue is full");
-          }
-        } catch (RdmaException e) {
-          if (!closed) {
-            throw e;
-          }
+      void giveBack() {
+        if (runLength == 0 || index != runStart + runLength) {
+          postRun();
+          runStart = index;
+        }
+        // Most of the buffers are to stay posted.
+        if (++runLength > count / 8) {
+          postRun();
+        } else if (!postIsDue) {
+          postIsDue = contexts.poller.execute(postRunLater);
         }
       }
     }

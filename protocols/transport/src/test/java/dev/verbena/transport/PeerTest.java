@@ -31,6 +31,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -162,6 +163,26 @@ final class PeerTest {
       client.send(buffer.set("b" + i));
     }
     until(() -> heard.size() == 40);
+  }
+
+  @Test
+  void sharedReceivesComeBackInRunsAndEachMessageFindsItsOwnBuffer() throws Exception {
+    List<String> heard = new CopyOnWriteArrayList<>();
+    SharedReceives shared =
+        ends.serving.newSharedReceives(37, 100, (_, message) -> heard.add(message.text()));
+    ends.prepare = client -> client.receiveFrom(shared);
+    Peer client = ends.connect();
+    List<String> texts = IntStream.range(0, 200).mapToObj(i -> "message " + i).toList();
+    List<Buffer> buffers = Stream.generate(() -> ends.calling.allocate(16)).limit(25).toList();
+    for (int first = 0; first < texts.size(); first += buffers.size()) {
+      int from = first;
+      IntStream.range(0, buffers.size())
+          .mapToObj(i -> client.sendAsync(buffers.get(i).set(texts.get(from + i))))
+          .toList()
+          .forEach(CompletableFuture::join);
+    }
+    until(() -> heard.size() == texts.size());
+    assertEquals(texts, heard);
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.verbena.iwarp.engine;
 
+import dev.verbena.runtime.Backoff;
 import dev.verbena.soft.Transfers;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -21,6 +22,10 @@ final class Deframer {
   private static final int LEAST_READ = 256;
 
   private static final int MOST_READ = 128 << 10;
+
+  /** In mid-run, a read soon after a short one finds little, and holds up the kernel's delivery. */
+  private static final long SHORT_READ_GAP_NS = 4_000;
+
   private static final int LONGEST_GAP = Header.UNTAGGED_BYTES + 3 + Header.CRC_BYTES;
 
   private final StagingBuffer in = new StagingBuffer();
@@ -46,6 +51,8 @@ final class Deframer {
   private long runLeft;
 
   private boolean runBegun;
+  private boolean readShort;
+  private long readShortAtNs;
 
   /** How many frames the next read offers room for. It follows how much the stream has had. */
   private int reach = 1;
@@ -246,7 +253,12 @@ final class Deframer {
       part = Math.min(left, header.payload);
     }
 
+    if (readShort) {
+      Backoff.spinUntil(readShortAtNs + SHORT_READ_GAP_NS);
+    }
     long count = list.transfer(placement.pieces, true);
+    readShort = count < Math.min(offered, MOST_READ) && runLeft > MOST_READ;
+    readShortAtNs = readShort ? System.nanoTime() : 0;
     if (count == BufferList.GONE) {
       throw dispatcher.memoryGone(header);
     }

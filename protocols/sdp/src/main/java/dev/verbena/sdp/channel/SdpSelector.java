@@ -64,27 +64,27 @@ final class SdpSelector extends AbstractSelector {
 
   @Override
   public int selectNow() throws IOException {
-    return choose(null, 0);
+    return doSelect(null, 0);
   }
 
   @Override
   public int select() throws IOException {
-    return choose(null, Pollable.FOREVER);
+    return doSelect(null, Pollable.FOREVER);
   }
 
   @Override
   public int select(long timeoutMs) throws IOException {
-    return choose(null, timeoutNs(timeoutMs));
+    return doSelect(null, timeoutNs(timeoutMs));
   }
 
   @Override
   public int selectNow(Consumer<SelectionKey> action) throws IOException {
-    return choose(Objects.requireNonNull(action), 0);
+    return doSelect(Objects.requireNonNull(action), 0);
   }
 
   @Override
   public int select(Consumer<SelectionKey> action, long timeoutMs) throws IOException {
-    return choose(Objects.requireNonNull(action), timeoutNs(timeoutMs));
+    return doSelect(Objects.requireNonNull(action), timeoutNs(timeoutMs));
   }
 
   @Override
@@ -141,7 +141,7 @@ final class SdpSelector extends AbstractSelector {
   }
 
   /** With an action, the selected-key set is left alone. */
-  private synchronized int choose(@Nullable Consumer<SelectionKey> action, long timeoutNs)
+  private synchronized int doSelect(@Nullable Consumer<SelectionKey> action, long timeoutNs)
       throws IOException {
     checkOpen();
     if (selecting) {
