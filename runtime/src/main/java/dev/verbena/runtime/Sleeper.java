@@ -9,6 +9,9 @@ import java.util.Set;
 /**
  * A platform thread's sleep in a system call, which {@link Thread#interrupt} ends as it does a
  * park. The interrupt stays set.
+ *
+ * <p>A sleep undoes the {@code begin} of an interruptible channel that it is inside. Such a caller
+ * must look for the interrupt itself.
  */
 public abstract class Sleeper {
   private final InterruptHook hook = new InterruptHook();

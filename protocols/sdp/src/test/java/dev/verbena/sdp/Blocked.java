@@ -31,10 +31,14 @@ record Blocked<T>(Thread thread, FutureTask<T> task) {
 
   static <T> Blocked<T> in(Thread.Builder builder, Callable<T> call) throws InterruptedException {
     FutureTask<T> task = new FutureTask<>(call);
-    Thread thread = builder.start(task);
+    Blocked<T> blocked = new Blocked<>(builder.start(task), task);
+    blocked.awaitBlocked();
+    return blocked;
+  }
+
+  void awaitBlocked() throws InterruptedException {
     Waits.until(() -> task.isDone() || sleeps(thread));
     assertFalse(task.isDone(), "The call did not wait");
-    return new Blocked<>(thread, task);
   }
 
   T result() throws Exception {

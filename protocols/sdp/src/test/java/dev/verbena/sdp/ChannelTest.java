@@ -235,6 +235,37 @@ final class ChannelTest {
   }
 
   @Test
+  void anInterruptEndsACallThatHasWaitedMoreThanOnce() throws Exception {
+    ByteBuffer bytes = ByteBuffer.allocate(1 << 20);
+    Blocked<Integer> writing =
+        Blocked.in(
+            () -> {
+              while (true) {
+                client.write(bytes.clear());
+              }
+            });
+    server.socket().getInputStream().skipNBytes(1 << 20);
+    writing.awaitBlocked();
+    writing.thread().interrupt();
+    assertInstanceOf(ClosedByInterruptException.class, writing.failure());
+    assertFalse(client.isOpen());
+  }
+
+  @Test
+  void anInterruptEndsAReadThatFollowsOthers() throws Exception {
+    Blocked<Long> reading =
+        Blocked.in(
+            () -> client.socket().getInputStream().transferTo(client.socket().getOutputStream()));
+    for (int i = 0; i < 100; i++) {
+      server.socket().getOutputStream().write(i);
+      assertEquals(i, server.socket().getInputStream().read());
+    }
+    reading.awaitBlocked();
+    reading.thread().interrupt();
+    assertInstanceOf(ClosedByInterruptException.class, reading.failure());
+  }
+
+  @Test
   void aCloseFromAnotherThreadIsAsynchronous() throws Exception {
     Blocked<Integer> reading = Blocked.in(() -> client.read(ByteBuffer.allocate(1)));
     Blocked<SocketChannel> accepting = Blocked.in(listener::accept);

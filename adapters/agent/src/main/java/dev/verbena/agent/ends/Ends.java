@@ -47,13 +47,18 @@ public record Ends(InetSocketAddress local, InetSocketAddress peer) {
             || peer.getAddress().equals(local.getAddress()));
   }
 
-  /** It loads none of the device's classes, since most hosts have no card. */
   private static boolean hasCard() {
-    if (System.getProperty(DEVICE) != null) {
-      return true;
+    return System.getProperty(DEVICE) != null || Cards.ANY;
+  }
+
+  /** Looks once, and loads none of the device's classes, since most hosts have no card. */
+  private static final class Cards {
+    static final boolean ANY = any();
+
+    private static boolean any() {
+      String[] cards = new File("/sys/class/infiniband").list();
+      return cards != null && cards.length > 0;
     }
-    String[] cards = new File("/sys/class/infiniband").list();
-    return cards != null && cards.length > 0;
   }
 
   /** Returns why the socket must stay on TCP, if that can be told without its peer. */

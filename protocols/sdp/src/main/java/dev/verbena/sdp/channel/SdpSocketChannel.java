@@ -67,6 +67,7 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
   }
 
   void adopt(SdpStream connected) {
+    connected.makeInterruptible();
     stream = connected;
     readiness.follow(connected.events(), OP_READ | OP_WRITE);
   }

@@ -207,7 +207,7 @@ public final class SdpSocketImpl extends BareImpl {
   @Override
   protected InetAddress boundAddress() {
     SdpStream sdp = stream;
-    return sdp != null ? sdp.local().getAddress() : tcp.getLocalAddress();
+    return sdp != null && !closed ? sdp.local().getAddress() : tcp.getLocalAddress();
   }
 
   private int read(byte[] bytes, int offset, int length) throws IOException {

@@ -60,8 +60,8 @@ public abstract class Pollable {
   }
 
   /**
-   * Waits for one of the events, and returns false if the time runs out. As with the JDK's sockets,
-   * an interrupt ends the wait of a virtual thread alone; a channel ends the others' by closing.
+   * Waits for one of the events, and returns false if the time runs out. An interrupt stays set,
+   * and ends the wait only if {@link #endsAtInterrupt}.
    */
   public final boolean await(int events, long timeoutNs) throws InterruptedIOException {
     long startNs = timeoutNs == FOREVER ? 0 : System.nanoTime();
@@ -72,7 +72,7 @@ public abstract class Pollable {
           return awaitInterruptibly(events, leftNs);
         } catch (InterruptedException _) {
           interrupted = true;
-          if (Thread.currentThread().isVirtual()) {
+          if (endsAtInterrupt(events)) {
             throw new InterruptedIOException("Interrupted");
           }
           leftNs = timeoutNs == FOREVER ? FOREVER : timeoutNs - (System.nanoTime() - startNs);
@@ -83,6 +83,11 @@ public abstract class Pollable {
         Thread.currentThread().interrupt();
       }
     }
+  }
+
+  /** As with the JDK's sockets, an interrupt ends the wait of a virtual thread alone. */
+  boolean endsAtInterrupt(int events) {
+    return Thread.currentThread().isVirtual();
   }
 
   boolean awaitInterruptibly(int events, long timeoutNs) throws InterruptedException {

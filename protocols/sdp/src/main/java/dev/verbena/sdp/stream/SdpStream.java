@@ -65,6 +65,11 @@ public final class SdpStream {
     return remote;
   }
 
+  /** Makes an interrupt end the reads and writes of platform threads too, as a channel needs. */
+  public void makeInterruptible() {
+    session.ofChannel = true;
+  }
+
   /** Returns what a selector watches. */
   public Pollable events() {
     return session;

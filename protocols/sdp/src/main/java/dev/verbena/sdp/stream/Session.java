@@ -46,6 +46,8 @@ final class Session extends Pollable implements Link.Allocator {
   /** Held for the whole of a blocking read, which may want to fetch what the peer offers. */
   final ReentrantLock reading = new ReentrantLock();
 
+  volatile boolean ofChannel;
+
   private final ReentrantLock lock = new ReentrantLock();
   private final Source source = new Source();
   private final SharedPoller poller = new SharedPoller(source);
@@ -123,6 +125,15 @@ final class Session extends Pollable implements Link.Allocator {
   @Override
   public boolean rest(int events) {
     return poller.rest(onWork) && holding(events) == 0;
+  }
+
+  /**
+   * An interrupt should close a channel. But a thread has one such hook, and a sleep on the device
+   * takes its place, so the wait must end by itself.
+   */
+  @Override
+  boolean endsAtInterrupt(int events) {
+    return super.endsAtInterrupt(events) || (ofChannel && (events & (DELIVERED | MAY_EXIT)) == 0);
   }
 
   @Override
