@@ -17,6 +17,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.verbena.harness.Seeds;
+import dev.verbena.harness.Waits;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;
@@ -25,6 +26,7 @@ import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
+import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
@@ -41,8 +43,14 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.channels.UnsupportedAddressTypeException;
 import java.nio.channels.spi.SelectorProvider;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -236,14 +244,7 @@ final class ChannelTest {
 
   @Test
   void anInterruptEndsACallThatHasWaitedMoreThanOnce() throws Exception {
-    ByteBuffer bytes = ByteBuffer.allocate(1 << 20);
-    Blocked<Integer> writing =
-        Blocked.in(
-            () -> {
-              while (true) {
-                client.write(bytes.clear());
-              }
-            });
+    Blocked<Integer> writing = Blocked.in(this::writeForEver);
     server.socket().getInputStream().skipNBytes(1 << 20);
     writing.awaitBlocked();
     writing.thread().interrupt();
@@ -263,6 +264,61 @@ final class ChannelTest {
     reading.awaitBlocked();
     reading.thread().interrupt();
     assertInstanceOf(ClosedByInterruptException.class, reading.failure());
+  }
+
+  @Test
+  void aShutdownEndsABlockingWriteAndLeavesTheChannelOpen() throws Exception {
+    Blocked<Integer> writing = Blocked.in(this::writeForEver);
+    client.shutdownOutput();
+    assertInstanceOf(ClosedChannelException.class, writing.failure());
+    assertTrue(client.isOpen());
+  }
+
+  @Test
+  void aCallThatDoesNotBlockAndMeetsACloseSaysThatTheChannelIsClosed() throws Exception {
+    client.configureBlocking(false);
+    listener.configureBlocking(false);
+    List<Callable<?>> calls =
+        List.of(
+            () -> client.read(ByteBuffer.allocate(1)),
+            () -> client.write(ByteBuffer.allocate(1)),
+            listener::accept);
+    CountDownLatch running = new CountDownLatch(calls.size());
+    List<Future<Object>> loops = new ArrayList<>();
+    for (Callable<?> call : calls) {
+      loops.add(
+          Waits.aside(
+              () -> {
+                for (running.countDown(); ; ) {
+                  var _ = call.call();
+                }
+              }));
+    }
+    running.await();
+    client.close();
+    listener.close();
+    for (Future<Object> loop : loops) {
+      assertInstanceOf(
+          ClosedChannelException.class,
+          assertThrows(ExecutionException.class, () -> Waits.result(loop)).getCause());
+    }
+  }
+
+  @Test
+  void anIpv4ChannelTakesNoIpv6Address() throws Exception {
+    InetSocketAddress ipv6 = new InetSocketAddress("::1", listener.socket().getLocalPort());
+    try (SocketChannel caller = provider.openSocketChannel(StandardProtocolFamily.INET);
+        ServerSocketChannel other = provider.openServerSocketChannel(StandardProtocolFamily.INET)) {
+      assertThrows(UnsupportedAddressTypeException.class, () -> caller.connect(ipv6));
+      assertThrows(UnsupportedAddressTypeException.class, () -> other.bind(ipv6));
+    }
+  }
+
+  private int writeForEver() throws IOException {
+    ByteBuffer bytes = ByteBuffer.allocate(1 << 20);
+    while (true) {
+      client.write(bytes.clear());
+    }
   }
 
   @Test

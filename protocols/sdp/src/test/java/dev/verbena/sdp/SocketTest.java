@@ -18,6 +18,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.BindException;
 import java.net.ConnectException;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketException;
@@ -60,6 +61,13 @@ final class SocketTest {
     assertEquals(listener.getLocalSocketAddress(), client.getRemoteSocketAddress());
     assertEquals(listener.getLocalPort(), server.getLocalPort());
     assertTrue(server.isConnected() && server.isBound());
+  }
+
+  @Test
+  void aClosedSocketKeepsItsPortAndHasNoLocalAddress() throws Exception {
+    int port = client.getLocalPort();
+    client.close();
+    assertEquals(new InetSocketAddress(port), client.getLocalSocketAddress());
   }
 
   @Test

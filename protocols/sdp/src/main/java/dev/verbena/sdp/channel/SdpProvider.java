@@ -3,6 +3,8 @@ package dev.verbena.sdp.channel;
 import dev.verbena.sdp.stream.Jdk;
 import dev.verbena.sdp.stream.Policy;
 import java.io.IOException;
+import java.net.Inet6Address;
+import java.net.InetSocketAddress;
 import java.net.ProtocolFamily;
 import java.net.StandardProtocolFamily;
 import java.nio.channels.Channel;
@@ -10,6 +12,7 @@ import java.nio.channels.DatagramChannel;
 import java.nio.channels.Pipe;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.channels.UnsupportedAddressTypeException;
 import java.nio.channels.spi.AbstractSelector;
 import java.nio.channels.spi.SelectorProvider;
 import java.util.function.Supplier;
@@ -26,6 +29,13 @@ public class SdpProvider extends SelectorProvider implements Supplier<SelectorPr
     this.policy = policy;
   }
 
+  /** Refuses an address that a channel of this family cannot have. With none, it can have any. */
+  static void checkFamily(@Nullable ProtocolFamily family, InetSocketAddress address) {
+    if (family == StandardProtocolFamily.INET && address.getAddress() instanceof Inet6Address) {
+      throw new UnsupportedAddressTypeException();
+    }
+  }
+
   @Override
   public SelectorProvider get() {
     return Jdk.provider();
@@ -38,7 +48,7 @@ public class SdpProvider extends SelectorProvider implements Supplier<SelectorPr
 
   @Override
   public SocketChannel openSocketChannel() throws IOException {
-    return new SdpSocketChannel(this, policy, get().openSocketChannel());
+    return new SdpSocketChannel(this, policy, get().openSocketChannel(), null);
   }
 
   @Override
@@ -46,12 +56,12 @@ public class SdpProvider extends SelectorProvider implements Supplier<SelectorPr
     SocketChannel plain = get().openSocketChannel(family);
     return family == StandardProtocolFamily.UNIX
         ? plain
-        : new SdpSocketChannel(this, policy, plain);
+        : new SdpSocketChannel(this, policy, plain, family);
   }
 
   @Override
   public ServerSocketChannel openServerSocketChannel() throws IOException {
-    return new SdpServerSocketChannel(this, policy, get().openServerSocketChannel());
+    return new SdpServerSocketChannel(this, policy, get().openServerSocketChannel(), null);
   }
 
   @Override
@@ -59,7 +69,7 @@ public class SdpProvider extends SelectorProvider implements Supplier<SelectorPr
     ServerSocketChannel plain = get().openServerSocketChannel(family);
     return family == StandardProtocolFamily.UNIX
         ? plain
-        : new SdpServerSocketChannel(this, policy, plain);
+        : new SdpServerSocketChannel(this, policy, plain, family);
   }
 
   @Override

@@ -11,10 +11,13 @@ import dev.verbena.sdp.stream.Pollable;
 import dev.verbena.sdp.stream.SdpStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.ProtocolFamily;
 import java.net.ServerSocket;
 import java.net.SocketAddress;
+import java.net.SocketException;
 import java.net.SocketOption;
 import java.nio.channels.AlreadyBoundException;
+import java.nio.channels.AsynchronousCloseException;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.NotYetBoundException;
@@ -30,13 +33,19 @@ import org.jspecify.annotations.Nullable;
 final class SdpServerSocketChannel extends ServerSocketChannel implements Readiness.Owner {
   private final Policy policy;
   private final ServerSocketChannel tcp;
+  private final @Nullable ProtocolFamily family;
   private final Buffers buffers = new Buffers();
   private final Readiness readiness = new Readiness();
   private volatile @Nullable Acceptor acceptor;
   private @Nullable ServerSocket socket;
 
-  SdpServerSocketChannel(SelectorProvider provider, Policy policy, ServerSocketChannel tcp) {
+  SdpServerSocketChannel(
+      SelectorProvider provider,
+      Policy policy,
+      ServerSocketChannel tcp,
+      @Nullable ProtocolFamily family) {
     super(provider);
+    this.family = family;
     this.policy = policy;
     this.tcp = tcp;
   }
@@ -59,6 +68,7 @@ final class SdpServerSocketChannel extends ServerSocketChannel implements Readin
         tcp.bind(local, backlog).configureBlocking(isBlocking());
         readiness.follow(tcp);
       } else {
+        SdpProvider.checkFamily(family, asked);
         Acceptor listening = policy.listen(asked, backlog, buffers);
         acceptor = listening;
         readiness.follow(listening, OP_ACCEPT);
@@ -86,6 +96,8 @@ final class SdpServerSocketChannel extends ServerSocketChannel implements Readin
     }
     try {
       client = next(waits, timeoutMs);
+    } catch (SocketException e) {
+      throw isOpen() ? e : new AsynchronousCloseException();
     } finally {
       if (waits) {
         leave(client != null);
@@ -173,13 +185,13 @@ final class SdpServerSocketChannel extends ServerSocketChannel implements Readin
         waits ? policy.accept(tcp.socket(), timeoutMs).getChannel() : tcp.accept();
     return client == null || !policy.admit(client.socket())
         ? null
-        : new SdpSocketChannel(provider(), policy, client);
+        : new SdpSocketChannel(provider(), policy, client, family);
   }
 
   private SdpSocketChannel wrap(SdpStream stream) throws IOException {
     try {
       SdpSocketChannel client =
-          new SdpSocketChannel(provider(), policy, Jdk.provider().openSocketChannel());
+          new SdpSocketChannel(provider(), policy, Jdk.provider().openSocketChannel(), family);
       client.adopt(stream);
       return client;
     } catch (IOException outOfDescriptors) {

@@ -14,6 +14,7 @@ import dev.verbena.sdp.stream.SdpStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
+import java.net.ProtocolFamily;
 import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.SocketException;
@@ -42,6 +43,7 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
 
   private final Policy policy;
   private final SocketChannel tcp;
+  private final @Nullable ProtocolFamily family;
   private final Buffers buffers = new Buffers();
   private final Readiness readiness = new Readiness();
   private final ReentrantLock connecting = new ReentrantLock();
@@ -57,8 +59,13 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
   private volatile boolean inputShut;
   private @Nullable Socket socket;
 
-  SdpSocketChannel(SelectorProvider provider, Policy policy, SocketChannel tcp) {
+  SdpSocketChannel(
+      SelectorProvider provider,
+      Policy policy,
+      SocketChannel tcp,
+      @Nullable ProtocolFamily family) {
     super(provider);
+    this.family = family;
     this.policy = policy;
     this.tcp = tcp;
     if (tcp.isConnected()) {
@@ -94,6 +101,7 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
         return overTcp(
             () -> timeoutMs == 0 ? tcp.connect(address) : timedConnect(address, timeoutMs));
       }
+      SdpProvider.checkFamily(family, remote);
       InetSocketAddress bound = (InetSocketAddress) tcp.getLocalAddress();
       if (bound != null) {
         // The iwarp device binds the same port.
@@ -211,7 +219,11 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
     } else if (!target.hasRemaining()) {
       return inputShut ? -1 : 0;
     } else if (!waits) {
-      return sdp.tryRead(target);
+      try {
+        return sdp.tryRead(target);
+      } catch (SocketException e) {
+        throw isOpen() ? e : new AsynchronousCloseException();
+      }
     }
     begin();
     try {
@@ -227,9 +239,15 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
       return overTcp(() -> tcp.write(source));
     } else if (outputShut) {
       throw new ClosedChannelException();
-    } else if (!isBlocking()) {
-      return sdp.tryWrite(source, more);
     }
+    try {
+      return isBlocking() ? writeAll(sdp, source, more) : sdp.tryWrite(source, more);
+    } catch (SocketException e) {
+      throw isOpen() && !outputShut ? e : new AsynchronousCloseException();
+    }
+  }
+
+  private int writeAll(SdpStream sdp, ByteBuffer source, boolean more) throws IOException {
     int count = source.remaining();
     begin();
     try {
@@ -263,12 +281,13 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
   @Override
   public SocketChannel shutdownOutput() throws IOException {
     SdpStream sdp = connected();
+    // First, since a write that this ends looks at it.
+    outputShut = true;
     if (sdp == null) {
       tcp.shutdownOutput();
     } else {
       sdp.shutdownOutput();
     }
-    outputShut = true;
     return this;
   }
 
