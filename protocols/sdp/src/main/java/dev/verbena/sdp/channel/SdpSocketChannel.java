@@ -101,7 +101,7 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
         return overTcp(
             () -> timeoutMs == 0 ? tcp.connect(address) : timedConnect(address, timeoutMs));
       }
-      SdpProvider.checkFamily(family, remote);
+      SdpProvider.checkFamily(family, (InetSocketAddress) address);
       InetSocketAddress bound = (InetSocketAddress) tcp.getLocalAddress();
       if (bound != null) {
         // The iwarp device binds the same port.
@@ -269,12 +269,13 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
   @Override
   public SocketChannel shutdownInput() throws IOException {
     SdpStream sdp = connected();
+    // First, since the thread whose read this ends may ask.
+    inputShut = true;
     if (sdp == null) {
       tcp.shutdownInput();
     } else {
       sdp.shutdownInput();
     }
-    inputShut = true;
     return this;
   }
 
