@@ -21,6 +21,7 @@ import dev.verbena.harness.Waits;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketAddress;
@@ -306,7 +307,8 @@ final class ChannelTest {
 
   @Test
   void anIpv4ChannelTakesNoIpv6Address() throws Exception {
-    InetSocketAddress ipv6 = new InetSocketAddress("::1", listener.socket().getLocalPort());
+    InetSocketAddress ipv6 =
+        new InetSocketAddress(InetAddress.ofLiteral("::1"), listener.socket().getLocalPort());
     try (SocketChannel caller = provider.openSocketChannel(StandardProtocolFamily.INET);
         ServerSocketChannel other = provider.openServerSocketChannel(StandardProtocolFamily.INET)) {
       assertThrows(UnsupportedAddressTypeException.class, () -> caller.connect(ipv6));

@@ -172,8 +172,8 @@ final class PeerTest {
         ends.serving.newSharedReceives(37, 100, (_, message) -> heard.add(message.text()));
     ends.prepare = client -> client.receiveFrom(shared);
     Peer client = ends.connect();
-    List<String> texts = IntStream.range(0, 200).mapToObj(i -> "message " + i).toList();
-    List<Buffer> buffers = Stream.generate(() -> ends.calling.allocate(16)).limit(25).toList();
+    List<String> texts = IntStream.range(0, 203).mapToObj(i -> "message " + i).toList();
+    List<Buffer> buffers = Stream.generate(() -> ends.calling.allocate(16)).limit(7).toList();
     for (int first = 0; first < texts.size(); first += buffers.size()) {
       int from = first;
       IntStream.range(0, buffers.size())
