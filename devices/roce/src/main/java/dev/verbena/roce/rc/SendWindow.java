@@ -5,10 +5,10 @@ package dev.verbena.roce.rc;
  * round trip, and never for a single packet.
  *
  * <p>The window stays within twice the path's measured bandwidth-delay product, and an allowance
- * for the peer's socket. Scattered losses say nothing of congestion, and leave it alone. Many
- * losses cut it, and so do a run of them behind a queue, an ECN mark, and any loss that makes the
- * requester go back. It then grows by steps that start the same for every sender, and so even out
- * their shares.
+ * for the peer's socket, which congestion shrinks. Scattered losses say nothing of congestion, and
+ * leave it alone. Many losses cut it, and so do a run of them behind a queue, an ECN mark, and any
+ * loss that makes the requester go back. It then grows by steps that start the same for every
+ * sender, and so even out their shares.
  */
 final class SendWindow {
   private static final int LEAST = 4;
@@ -27,6 +27,10 @@ final class SendWindow {
   /** A route can change, so the shortest round trip is that of the last two such periods. */
   private static final long MINIMUM_PERIOD_NS = 10_000_000_000L;
 
+  /** Senders that share a socket overflow it together, so each claims its part back slowly. */
+  private static final long ALLOWANCE_STEP_NS = 250_000_000;
+
+  private static final int LEAST_ALLOWANCE_SHARE = 4;
   private static final long STEP_NS = 1_000_000;
   private static final int MOST_STEP_GAIN = 16;
   private static final int FLAT_ROUNDS = 3;
@@ -34,6 +38,8 @@ final class SendWindow {
   private final int socketPackets;
   private final int span;
   private final int longestTurn;
+  private int allowance;
+  private long allowanceGrowsNs;
   private int size;
   private int step;
   private boolean everCut;
@@ -65,6 +71,7 @@ final class SendWindow {
     int fit = parameters.bufferBytes() / (2 * parameters.mtu() + 1024);
     span = parameters.span();
     socketPackets = Math.clamp(fit, LEAST, Math.min(span, MOST_SOCKET_BYTES / parameters.mtu()));
+    allowance = socketPackets;
     longestTurn = parameters.turn();
     resize(Math.min(FIRST, socketPackets));
   }
@@ -101,13 +108,14 @@ final class SendWindow {
         marked
             || (lostRun && 8 * tripNs > 9 * shortestNs)
             || (lost > 2 && lost * HEAVY_LOSS > delivered - deliveredAtStart);
+    adjustAllowance(congested, nowNs);
     if (congested && !justCut) {
       cut(size * 7 / 10);
     } else {
       // A sender that leaves the window unused learns nothing of the path.
       if (!congested && 4 * inFlight >= Math.min(size, perTrip)) {
         measure(inFlight * shortestNs / tripNs);
-        long ceiling = 2 * product + socketPackets;
+        long ceiling = 2 * product + allowance;
         // The step grows with time, which is the same for all who share a queue.
         int faster = step + Math.clamp(tripNs / STEP_NS, 1, MOST_STEP_GAIN);
         step = everCut ? Math.min(faster, size / 2) : size;
@@ -138,6 +146,14 @@ final class SendWindow {
   /** Answers a loss that costs all the packets after it, or a long silence. */
   void halve() {
     cut(size / 2);
+  }
+
+  private void adjustAllowance(boolean congested, long nowNs) {
+    if (congested || nowNs >= allowanceGrowsNs) {
+      int wanted = congested ? allowance / 2 : allowance + allowance / 4 + 1;
+      allowance = Math.clamp(wanted, socketPackets / LEAST_ALLOWANCE_SHARE, socketPackets);
+      allowanceGrowsNs = nowNs + ALLOWANCE_STEP_NS;
+    }
   }
 
   private void cut(int to) {

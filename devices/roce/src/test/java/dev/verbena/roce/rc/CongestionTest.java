@@ -70,6 +70,25 @@ final class CongestionTest {
         });
   }
 
+  @Test
+  void sendersThatShareASocketSoonStopOverflowingIt() {
+    Seeds.each(
+        1,
+        random -> {
+          try (Flows path = new Flows(new Shape(1, 20_000, 0, 2 * MIB, NO_MARKS), random)) {
+            path.socketBytes = 2 * MIB;
+            for (int i = 0; i < 8; i++) {
+              path.add(Operation.WRITE, MIB, OPTIONS, true);
+            }
+            path.run(100 * MS);
+            long before = path.forth.overflowed;
+            assertTrue(before > 0, "The senders never filled the socket");
+            assertAtLeast(0.9, Arrays.stream(path.run(200 * MS)).sum(), "of the link");
+            assertEquals(before, path.forth.overflowed);
+          }
+        });
+  }
+
   @ParameterizedTest
   @CsvSource({"WRITE, false", "READ, false", "READ, true"})
   void marksSlowTheSendersBeforeAnythingIsLost(Operation kind, boolean selective) {
