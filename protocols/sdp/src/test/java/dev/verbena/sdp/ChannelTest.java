@@ -73,8 +73,7 @@ final class ChannelTest {
     provider = Family.named(name).channels();
     selector = provider.openSelector();
     listener = provider.openServerSocketChannel().bind(ANY_PORT);
-    client = provider.openSocketChannel();
-    client.connect(listener.getLocalAddress());
+    client = connectedCaller();
     server = listener.accept();
   }
 
@@ -305,6 +304,32 @@ final class ChannelTest {
     }
   }
 
+  /**
+   * An empty read does little but check the channel's state, so a close often falls within that.
+   */
+  @Test
+  void aChannelThatIsBeingClosedNeverCountsAsNotYetConnected() throws Exception {
+    ByteBuffer empty = ByteBuffer.allocate(0);
+    for (int round = 0; round < 50; round++) {
+      try (SocketChannel caller = connectedCaller();
+          SocketChannel _ = listener.accept()) {
+        CountDownLatch running = new CountDownLatch(1);
+        Future<Object> loop =
+            Waits.aside(
+                () -> {
+                  for (running.countDown(); ; ) {
+                    caller.read(empty);
+                  }
+                });
+        running.await();
+        caller.close();
+        assertInstanceOf(
+            ClosedChannelException.class,
+            assertThrows(ExecutionException.class, () -> Waits.result(loop)).getCause());
+      }
+    }
+  }
+
   @Test
   void anIpv4ChannelTakesNoIpv6Address() throws Exception {
     InetSocketAddress ipv6 =
@@ -314,6 +339,12 @@ final class ChannelTest {
       assertThrows(UnsupportedAddressTypeException.class, () -> caller.connect(ipv6));
       assertThrows(UnsupportedAddressTypeException.class, () -> other.bind(ipv6));
     }
+  }
+
+  private SocketChannel connectedCaller() throws IOException {
+    SocketChannel caller = provider.openSocketChannel();
+    caller.connect(listener.getLocalAddress());
+    return caller;
   }
 
   private int writeForEver() throws IOException {

@@ -113,7 +113,7 @@ public final class SharedReceives implements AutoCloseable {
     private void postRun() {
       int length = runLength;
       runLength = 0;
-      if (length == 0) {
+      if (length == 0 || closed) {
         return;
       }
       Buffer first = slots[runStart].buffer;

@@ -471,9 +471,11 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
 
   /** Returns the stream, or null if the connection is TCP's. */
   private @Nullable SdpStream connected() throws ClosedChannelException {
-    checkOpen();
     SdpStream sdp = stream;
-    if (sdp == null && !isConnected()) {
+    boolean connected = sdp != null || isConnected();
+    // Last, since a close also ends the connection.
+    checkOpen();
+    if (!connected) {
       throw new NotYetConnectedException();
     }
     return sdp;
