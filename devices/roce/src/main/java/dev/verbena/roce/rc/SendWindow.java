@@ -30,6 +30,7 @@ final class SendWindow {
   /** Senders that share a socket overflow it together, so each claims its part back slowly. */
   private static final long ALLOWANCE_STEP_NS = 250_000_000;
 
+  private static final int ALLOWANCE_STEPS = 16;
   private static final int LEAST_ALLOWANCE_SHARE = 4;
   private static final long STEP_NS = 1_000_000;
   private static final int MOST_STEP_GAIN = 16;
@@ -150,7 +151,8 @@ final class SendWindow {
 
   private void adjustAllowance(boolean congested, long nowNs) {
     if (congested || nowNs >= allowanceGrowsNs) {
-      int wanted = congested ? allowance / 2 : allowance + allowance / 4 + 1;
+      int wanted =
+          congested ? allowance * 7 / 10 : allowance + Math.ceilDiv(socketPackets, ALLOWANCE_STEPS);
       allowance = Math.clamp(wanted, socketPackets / LEAST_ALLOWANCE_SHARE, socketPackets);
       allowanceGrowsNs = nowNs + ALLOWANCE_STEP_NS;
     }
