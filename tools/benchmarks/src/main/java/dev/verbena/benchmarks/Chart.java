@@ -9,7 +9,7 @@ import java.util.function.ToDoubleFunction;
  * Draws each row that has a target as bars: verbena's median and each peer's, on the row's scale.
  */
 final class Chart {
-  private static final int COLUMN = 430;
+  private static final int COLUMN = 470;
   private static final int NAMES = 104;
   private static final int LONGEST_BAR = 226;
   private static final int LINE = 18;
