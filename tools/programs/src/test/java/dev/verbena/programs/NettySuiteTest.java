@@ -34,7 +34,7 @@ final class NettySuiteTest {
       SocketCancelWrite SocketChannelEOF SocketChannelNotYetConnected SocketCloseForcibly
       SocketConditionalWritability SocketConnect SocketDataReadInitialState SocketEcho
       SocketExceptionHandling SocketFileRegion SocketFixedLengthEcho SocketGatheringWrite
-      SocketHalfClosed SocketMultipleConnect SocketObjectEcho SocketReadPending SocketRst
+      SocketMultipleConnect SocketObjectEcho SocketReadPending SocketRst
       SocketShutdownOutputByPeer SocketShutdownOutputBySelf SocketSpdyEcho SocketSslGreeting
       SocketSslLargeCertificate SocketStartTls SocketStringEcho WriteBeforeRegistered
       """;
@@ -61,23 +61,33 @@ final class NettySuiteTest {
     }
     addCases(tests, "SocketSslEchoTest", IntStream.iterate(12, i -> i < 96, i -> i + 13).toArray());
     addCases(tests, "SocketSslSessionReuseTest", 0);
+    // Most of their time is spent waiting.
+    long passed = passOrExit(tests, true);
+    // This one blocks an event loop until another has worked. All classes take their loops in turn
+    // from one group, so beside another class its two ends can get the same one.
+    passed += passOrExit(List.of(selectClass(PACKAGE + "SocketHalfClosedTest")), false);
+    System.out.printf("%d passed, and %d bytes left TCP%n", passed, Meter.fastBytesHere());
+    System.exit(0);
+  }
+
+  private static long passOrExit(List<DiscoverySelector> tests, boolean sideBySide) {
     SummaryGeneratingListener listener = new SummaryGeneratingListener();
     LauncherFactory.create()
         .execute(
             LauncherDiscoveryRequestBuilder.request()
                 .selectors(tests)
-                // Most of their time is spent waiting.
-                .configurationParameter("junit.jupiter.execution.parallel.enabled", "true")
+                .configurationParameter(
+                    "junit.jupiter.execution.parallel.enabled", String.valueOf(sideBySide))
                 .configurationParameter(
                     "junit.jupiter.execution.parallel.mode.classes.default", "concurrent")
                 .build(),
             listener);
     TestExecutionSummary summary = listener.getSummary();
-    summary.printFailuresTo(new PrintWriter(System.out, true, StandardCharsets.UTF_8), 8);
-    System.out.printf(
-        "%d passed, and %d bytes left TCP%n",
-        summary.getTestsSucceededCount(), Meter.fastBytesHere());
-    System.exit(summary.getTotalFailureCount() == 0 ? 0 : 1);
+    if (summary.getTotalFailureCount() > 0) {
+      summary.printFailuresTo(new PrintWriter(System.out, true, StandardCharsets.UTF_8), 8);
+      System.exit(1);
+    }
+    return summary.getTestsSucceededCount();
   }
 
   private static void addCases(List<DiscoverySelector> tests, String name, int... cases)
