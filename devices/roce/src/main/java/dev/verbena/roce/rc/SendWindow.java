@@ -111,7 +111,7 @@ final class SendWindow {
             || (lost > 2 && lost * HEAVY_LOSS > delivered - deliveredAtStart);
     adjustAllowance(congested, nowNs);
     if (congested && !justCut) {
-      cut(size * 7 / 10);
+      cut(reduced(size));
     } else {
       // A sender that leaves the window unused learns nothing of the path.
       if (!congested && 4 * inFlight >= Math.min(size, perTrip)) {
@@ -120,7 +120,7 @@ final class SendWindow {
         // The step grows with time, which is the same for all who share a queue.
         int faster = step + Math.clamp(tripNs / STEP_NS, 1, MOST_STEP_GAIN);
         step = everCut ? Math.min(faster, size / 2) : size;
-        resize((int) Math.clamp(ceiling, size * 7L / 10, (long) size + step));
+        resize((int) Math.clamp(ceiling, reduced(size), (long) size + step));
       }
       // The losses of the round trip after a cut are still those of the old window.
       justCut = false;
@@ -152,10 +152,15 @@ final class SendWindow {
   private void adjustAllowance(boolean congested, long nowNs) {
     if (congested || nowNs >= allowanceGrowsNs) {
       int wanted =
-          congested ? allowance * 7 / 10 : allowance + Math.ceilDiv(socketPackets, ALLOWANCE_STEPS);
+          congested ? reduced(allowance) : allowance + Math.ceilDiv(socketPackets, ALLOWANCE_STEPS);
       allowance = Math.clamp(wanted, socketPackets / LEAST_ALLOWANCE_SHARE, socketPackets);
       allowanceGrowsNs = nowNs + ALLOWANCE_STEP_NS;
     }
+  }
+
+  /** Returns what one round trip's decrease leaves of a window or an allowance. */
+  private static int reduced(int packets) {
+    return packets * 7 / 10;
   }
 
   private void cut(int to) {
