@@ -7,10 +7,10 @@ import java.io.IOException;
 import jdk.internal.vm.annotation.DontInline;
 
 /** The reads, writes and closes of the JDK's sockets: counted on TCP, or diverted once moved. */
-final class VerbenaDispatcher extends SocketDispatcher {
+class VerbenaDispatcher extends SocketDispatcher {
   static final VerbenaDispatcher INSTANCE = new VerbenaDispatcher();
 
-  private VerbenaDispatcher() {}
+  VerbenaDispatcher() {}
 
   @Override
   @DontInline

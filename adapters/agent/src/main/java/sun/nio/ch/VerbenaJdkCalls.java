@@ -56,6 +56,11 @@ public final class VerbenaJdkCalls extends JdkCalls {
   }
 
   @Override
+  public void allowAddressReuse(FileDescriptor fd) throws IOException {
+    Net.setSocketOption(fd, StandardSocketOptions.SO_REUSEADDR, true);
+  }
+
+  @Override
   public void resetOnClose(FileDescriptor fd) throws IOException {
     Net.setSocketOption(fd, StandardSocketOptions.SO_LINGER, 0);
   }
@@ -63,6 +68,11 @@ public final class VerbenaJdkCalls extends JdkCalls {
   @Override
   public int epollNow(int epoll, long events, int most) throws IOException {
     return EPoll.wait(epoll, events, most, 0);
+  }
+
+  @Override
+  public int epollWait(int epoll, long events, int most, int timeoutMs) throws IOException {
+    return VerbenaSelectorCalls.wait(epoll, events, most, timeoutMs);
   }
 
   @Override

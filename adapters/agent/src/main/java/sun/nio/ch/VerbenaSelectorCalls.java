@@ -5,8 +5,8 @@ import java.io.IOException;
 import jdk.internal.vm.annotation.DontInline;
 
 /** What the JDK's selector calls in place of its own methods of the same names. */
-final class VerbenaSelectorCalls {
-  private VerbenaSelectorCalls() {}
+class VerbenaSelectorCalls {
+  VerbenaSelectorCalls() {}
 
   @DontInline
   static int ctl(int epoll, int operation, int fd, int events) {
@@ -25,7 +25,7 @@ final class VerbenaSelectorCalls {
     }
     int found =
         watch.beforeWait(events, most, timeoutMs < 0 ? Long.MAX_VALUE : timeoutMs * 1_000_000L);
-    if (found >= 0) {
+    if (found != -1) {
       return found;
     }
     int result = 0;

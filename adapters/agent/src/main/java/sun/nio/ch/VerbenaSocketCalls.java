@@ -1,7 +1,6 @@
 package sun.nio.ch;
 
 import dev.verbena.agent.boot.FastPath;
-import dev.verbena.agent.boot.Services;
 import dev.verbena.agent.boot.TrackedSocket;
 import java.io.FileDescriptor;
 import java.io.IOException;
@@ -16,21 +15,17 @@ import jdk.internal.vm.annotation.DontInline;
 import org.jspecify.annotations.Nullable;
 
 /** What the JDK's socket classes call in place of their own methods of the same names. */
-final class VerbenaSocketCalls {
+class VerbenaSocketCalls {
   private static final long NS_PER_MS = 1_000_000;
 
-  private VerbenaSocketCalls() {}
+  VerbenaSocketCalls() {}
 
   static NativeDispatcher nd() {
     return VerbenaDispatcher.INSTANCE;
   }
 
   static int connect(FileDescriptor fd, InetAddress address, int port) throws IOException {
-    TrackedSocket socket = TrackedSocket.of(fd);
-    if (socket.asynchronous) {
-      Services.get().checkAsynchronousConnect(new InetSocketAddress(address, port));
-    }
-    socket.connect(false);
+    TrackedSocket.of(fd).connect(false);
     return Net.connect(fd, address, port);
   }
 

@@ -283,7 +283,10 @@ final class Contracts {
             out.write(ascii("tail"));
           }
           ByteBuffer[] pieces = {ByteBuffer.allocate(5), ByteBuffer.allocateDirect(20)};
-          long count = b.getChannel().read(pieces);
+          long count = 0;
+          while (count < 12) {
+            count += b.getChannel().read(pieces);
+          }
           return count
               + " "
               + US_ASCII.decode(pieces[0].flip())

@@ -57,6 +57,34 @@ final class RulesTest {
     assertEquals(outcome, output(start("path", "0", rules.replace(';', '\n'), "shm")));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"shm", "iwarp"})
+  void anSdpSocketDoesWhatTheJdksOwnSocketDoes(String device) throws Exception {
+    assertEquals(
+        sdpContracts(jvms.run(List.of(), Contracts.class)),
+        sdpContracts(jvms.run(flags(SDP, device), Contracts.class)));
+  }
+
+  /** Leaves out what SDP lacks, and the cases that count on a write arriving before it returns. */
+  private static List<String> sdpContracts(String output) {
+    String others = "urgent data|asynchronous|available|unread|closed peer|is a level|has left";
+    return output.lines().filter(line -> !line.matches(".*(" + others + ").*")).toList();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"platform", "virtual"})
+  void oneSelectorOfTheJdksServesSdpAndTcp(String thread) throws Exception {
+    assertEquals(
+        """
+        sun.nio.ch.SocketChannelImpl sun.nio.ch.ServerSocketChannelImpl sun.nio.ch.EPollSelectorImpl
+        shm tcp
+        1202 echoes
+        timed out beside a writer\
+        """,
+        jvms.run(
+            flags("bind 127.0.0.2 *\nconnect 127.0.0.2 *", "shm"), MixedSelector.class, thread));
+  }
+
   @Test
   void anAsynchronousChannelFailsOpenlyUnderAStrictRule() throws Exception {
     String port = start("socket-server", "0", SDP, "iwarp").inputReader().readLine();
@@ -64,9 +92,10 @@ final class RulesTest {
     assertTrue(output.contains("ConnectException: The rules ask for SDP"), output);
   }
 
-  @Test
-  void anSdpSocketIsListedWithItsDevice() throws Exception {
-    assertEquals("roce", output(start("path", "0", SDP, "roce")));
+  @ParameterizedTest
+  @ValueSource(strings = {"roce", "iwarp"})
+  void anSdpSocketIsListedWithItsDevice(String device) throws Exception {
+    assertEquals(device, output(start("path", "0", SDP, device)));
   }
 
   @Test
@@ -93,11 +122,11 @@ final class RulesTest {
 
   private Process start(String program, String port, String rules, String device)
       throws IOException {
+    return jvms.start(flags(rules, device), Programs.class, program, port);
+  }
+
+  private List<String> flags(String rules, String device) throws IOException {
     Path file = Files.writeString(Files.createTempFile(folder, "sdp", ".conf"), rules);
-    return jvms.start(
-        List.of(AGENT + "=" + file, "-Dverbena.sdp.device=" + device),
-        Programs.class,
-        program,
-        port);
+    return List.of(AGENT + "=" + file, "-Dverbena.sdp.device=" + device);
   }
 }

@@ -22,7 +22,7 @@ public final class ListenerMarker {
 
   /** Marks a port until the result is closed. Where the system cannot, the result marks nothing. */
   public static DatagramChannel hold(int port) throws IOException {
-    DatagramChannel marker = SocketFailures.TCP.openDatagramChannel(StandardProtocolFamily.INET);
+    DatagramChannel marker = DatagramChannel.open(StandardProtocolFamily.INET);
     try {
       marker.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(address(port));
     } catch (IOException _) {
@@ -33,8 +33,7 @@ public final class ListenerMarker {
 
   /** Returns true only if the address is this host's, and is known to have no such listener. */
   public static boolean isAbsent(InetSocketAddress listener) {
-    try (DatagramChannel probe =
-        SocketFailures.TCP.openDatagramChannel(StandardProtocolFamily.INET)) {
+    try (DatagramChannel probe = DatagramChannel.open(StandardProtocolFamily.INET)) {
       InetAddress host = listener.getAddress();
       if (host.isLoopbackAddress() || NetworkInterface.getByInetAddress(host) != null) {
         probe.bind(address(listener.getPort()));

@@ -9,9 +9,7 @@ import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
-import java.nio.channels.spi.SelectorProvider;
 import java.util.List;
-import java.util.function.Supplier;
 
 /**
  * Finds the cause of a failed call on a JDK socket, in any locale.
@@ -20,21 +18,14 @@ import java.util.function.Supplier;
  * causes apart. For the rest, the known error is provoked on loopback and the two texts compared.
  */
 public final class SocketFailures {
-  /** The JDK's own TCP. A provider that stands in for it, as SDP's does, supplies the real one. */
-  public static final SelectorProvider TCP =
-      SelectorProvider.provider() instanceof Supplier<?> wrapper
-              && wrapper.get() instanceof SelectorProvider real
-          ? real
-          : SelectorProvider.provider();
-
   private static final int FIRST_UNPRIVILEGED_PORT = 1024;
 
   private SocketFailures() {}
 
   /** Returns whether this process cannot open two more file descriptors at this moment. */
   public static boolean isAtDescriptorLimit() {
-    try (var _ = TCP.openSocketChannel();
-        var _ = TCP.openSocketChannel()) {
+    try (var _ = SocketChannel.open();
+        var _ = SocketChannel.open()) {
       return false;
     } catch (IOException e) {
       return true;
@@ -127,8 +118,8 @@ public final class SocketFailures {
    * so the answer is yes where they cannot be provoked.
    */
   private static boolean isLikeProvoked(Exception cause, boolean refused) {
-    try (SocketChannel holder = TCP.openSocketChannel();
-        SocketChannel other = TCP.openSocketChannel()) {
+    try (SocketChannel holder = SocketChannel.open();
+        SocketChannel other = SocketChannel.open()) {
       holder.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
       if (refused) {
         other.configureBlocking(false);

@@ -56,7 +56,7 @@ final class IwarpListener extends AbstractListener {
   static IwarpListener open(IwarpDevice device, InetSocketAddress address, ListenOptions options) {
     ServerSocketChannel channel;
     try {
-      channel = SocketFailures.TCP.openServerSocketChannel();
+      channel = ServerSocketChannel.open();
     } catch (IOException e) {
       throw SocketFailures.ofOpen("open a socket", e);
     }

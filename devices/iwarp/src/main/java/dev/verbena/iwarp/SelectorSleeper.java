@@ -1,6 +1,5 @@
 package dev.verbena.iwarp;
 
-import dev.verbena.core.support.SocketFailures;
 import dev.verbena.runtime.EventLoop;
 import dev.verbena.runtime.Poller;
 import dev.verbena.runtime.Quietly;
@@ -142,7 +141,7 @@ final class SelectorSleeper implements DeviceSleeper {
   private boolean open() {
     try {
       if (OPEN.incrementAndGet() <= MOST_SELECTORS) {
-        selector = SocketFailures.TCP.openSelector();
+        selector = Selector.open();
         idleCheck.fireWithin(IDLE_NS);
         return true;
       }

@@ -29,7 +29,7 @@ final class Sockets implements Poller {
 
   Sockets() {
     try {
-      selector = SocketFailures.TCP.openSelector();
+      selector = Selector.open();
     } catch (IOException e) {
       throw SocketFailures.ofOpen("open a selector", e);
     }

@@ -68,7 +68,7 @@ final class TcpSocket implements ByteStream {
 
   static TcpSocket open(Sockets sockets) {
     try {
-      return new TcpSocket(sockets, SocketFailures.TCP.openSocketChannel());
+      return new TcpSocket(sockets, SocketChannel.open());
     } catch (IOException e) {
       throw SocketFailures.ofOpen("open a socket", e);
     }

@@ -49,11 +49,16 @@ public abstract class JdkCalls {
 
   public abstract void setNoDelay(FileDescriptor fd) throws IOException;
 
+  public abstract void allowAddressReuse(FileDescriptor fd) throws IOException;
+
   /** Makes the close of a socket reset its connection. */
   public abstract void resetOnClose(FileDescriptor fd) throws IOException;
 
   /** Takes the events that an epoll instance has now. */
   public abstract int epollNow(int epoll, long events, int most) throws IOException;
+
+  /** Waits as a selector does for its TCP sockets, those that have moved too. */
+  public abstract int epollWait(int epoll, long events, int most, int timeoutMs) throws IOException;
 
   /** Returns 0, or an error number. */
   public abstract int epollControl(int epoll, int operation, int fd, int events);

@@ -1,7 +1,5 @@
 package dev.verbena.agent.boot;
 
-import java.net.ConnectException;
-import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** The rest of the agent, which is loaded only as it is needed. */
@@ -31,9 +29,6 @@ public abstract class Services {
 
   /** Tries to move a busy socket, in the background. */
   public abstract void offer(TrackedSocket socket);
-
-  /** Throws if the rules forbid TCP to a peer, since such a channel has nothing else. */
-  public abstract void checkAsynchronousConnect(InetSocketAddress peer) throws ConnectException;
 
   public abstract Spin newSpin();
 

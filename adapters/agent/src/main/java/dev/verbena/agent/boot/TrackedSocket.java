@@ -43,6 +43,9 @@ public final class TrackedSocket {
 
   public volatile boolean inputShutDown;
 
+  /** Made as it is needed, and only under strict rules. */
+  volatile @Nullable StrictSocket strict;
+
   /** Why it stays on TCP, once that is known. */
   public volatile @Nullable String reason;
 

@@ -17,14 +17,16 @@ public final class Watch {
   public static final int EPOLL_CTL_DEL = 2;
   public static final int EPOLL_CTL_MOD = 3;
 
-  private static final int EPOLLIN = 1;
+  public static final int EPOLLIN = 1;
+  public static final int EPOLLOUT = 4;
+
   private static final int EPOLLONESHOT = 1 << 30;
 
   /** A socket that has had no input for so long is armed, even if the selector never sleeps. */
   private static final long QUIET_NS = 2_000_000;
 
   // struct epoll_event is packed on x86-64 alone.
-  private static final int EVENT_BYTES = "amd64".equals(System.getProperty("os.arch")) ? 12 : 16;
+  public static final int EVENT_BYTES = "amd64".equals(System.getProperty("os.arch")) ? 12 : 16;
   private static final int EVENT_DATA = EVENT_BYTES - Long.BYTES;
 
   private static final Unsafe MEMORY = Unsafe.getUnsafe();
@@ -34,7 +36,14 @@ public final class Watch {
   /** Always readable, so that adding it to an epoll instance wakes its thread. */
   private static volatile int alarm = -1;
 
-  private final int epoll;
+  public final int epoll;
+
+  /** Its SDP sockets, once it has had one. */
+  public volatile StrictSocket.@Nullable Selection sdp;
+
+  /** Set by {@link #wake}. Until its caller clears it, no sleep begins. */
+  public volatile boolean woken;
+
   private volatile boolean closed;
   private Services.@Nullable Spin spin;
 
@@ -67,10 +76,7 @@ public final class Watch {
     if (socket == null) {
       return;
     }
-    Watch watch = ALL.get(epoll);
-    if (watch == null) {
-      watch = create(epoll);
-    }
+    Watch watch = of(epoll);
     Interest interest = socket.interestOf(watch);
     if (interest == null) {
       interest = socket.addInterest(watch);
@@ -79,6 +85,12 @@ public final class Watch {
     if (interest.reading && !interest.listed && socket.path() != null) {
       watch.recheck(interest);
     }
+  }
+
+  /** Finds the watch of an epoll instance, or starts it. */
+  public static Watch of(int epoll) {
+    Watch watch = ALL.get(epoll);
+    return watch != null ? watch : create(epoll);
   }
 
   private static synchronized Watch create(int epoll) {
@@ -102,7 +114,7 @@ public final class Watch {
     }
   }
 
-  boolean isClosed() {
+  public boolean isClosed() {
     return closed;
   }
 
@@ -118,7 +130,17 @@ public final class Watch {
     listed[count++] = interest;
     interest.listed = true;
     interest.lastReadyNs = System.nanoTime();
-    if (sleeping && !alarmed) {
+    endSleep();
+  }
+
+  /** Ends the current or the next sleep as a signal would. Any thread may call it. */
+  public synchronized void wake() {
+    woken = true;
+    endSleep();
+  }
+
+  private void endSleep() {
+    if (sleeping && !alarmed && !closed) {
       alarmed = true;
       JdkCalls jdk = JdkCalls.get();
       if (jdk.epollControl(epoll, EPOLL_CTL_MOD, alarm, EPOLLIN | EPOLLONESHOT) != 0) {
@@ -128,8 +150,8 @@ public final class Watch {
   }
 
   /**
-   * Comes before an {@code epoll_wait}. Returns how many events it has found in its place, or -1 if
-   * the wait is to go ahead, followed by {@link #afterWait}.
+   * Comes before an {@code epoll_wait}. Returns a result in its place, or -1 if the wait is to go
+   * ahead, followed by {@link #afterWait}.
    */
   public int beforeWait(long events, int most, long timeoutNs) throws IOException {
     if (timeoutNs == 0) {
@@ -144,6 +166,8 @@ public final class Watch {
       }
       if (armAll()) {
         return -1;
+      } else if (woken) {
+        return JdkCalls.INTERRUPTED;
       }
     }
   }
@@ -154,15 +178,15 @@ public final class Watch {
     return withoutAlarm(events, result);
   }
 
-  /** Prepares for a sleep, unless a fast path has input. Returns whether it has. */
+  /** Prepares for a sleep, unless a fast path has input or it is woken. Returns whether it has. */
   public synchronized boolean armAll() {
     for (; count > 0; count--) {
       if (!unlist(listed[count - 1])) {
         return false;
       }
     }
-    sleeping = true;
-    return true;
+    sleeping = !woken;
+    return sleeping;
   }
 
   /** Ends a sleep. */
@@ -230,9 +254,7 @@ public final class Watch {
           break;
         }
         interest.lastReadyNs = nowNs;
-        long event = events + (long) found++ * EVENT_BYTES;
-        MEMORY.putInt(event, EPOLLIN);
-        MEMORY.putInt(event + EVENT_DATA, interest.socket.number);
+        putEvent(events, found++, interest.socket.number, EPOLLIN);
       } else if (nowNs - interest.lastReadyNs > QUIET_NS && unlist(interest)) {
         listed[i--] = listed[--count];
       }
@@ -279,6 +301,13 @@ public final class Watch {
       }
     }
     return count;
+  }
+
+  /** Writes one of an {@code epoll_wait}'s results. */
+  public static void putEvent(long events, int index, int fd, int ready) {
+    long event = events + (long) index * EVENT_BYTES;
+    MEMORY.putInt(event, ready);
+    MEMORY.putInt(event + EVENT_DATA, fd);
   }
 
   private static int descriptorAt(long events, int index) {

@@ -8,11 +8,8 @@ import dev.verbena.agent.shm.Mover;
 import dev.verbena.agent.stat.AgentBean;
 import dev.verbena.runtime.EventLoop;
 import dev.verbena.runtime.SpinPolicy;
-import dev.verbena.sdp.rules.Route;
 import dev.verbena.sdp.rules.Rules;
 import java.io.IOException;
-import java.net.ConnectException;
-import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -59,16 +56,6 @@ final class AgentServices extends Services {
       } catch (IOException | RuntimeException | LinkageError e) {
         socket.retryLater("the agent could not start: " + e);
       }
-    }
-  }
-
-  @Override
-  public void checkAsynchronousConnect(InetSocketAddress peer) throws ConnectException {
-    if (rules != null && rules.toConnect(peer) == Route.SDP) {
-      throw new ConnectException(
-          "The rules ask for SDP to "
-              + peer
-              + ", which asynchronous channels cannot speak. Give that address a 'use both' rule.");
     }
   }
 

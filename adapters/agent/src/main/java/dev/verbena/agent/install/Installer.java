@@ -11,6 +11,7 @@ import java.lang.instrument.UnmodifiableClassException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import jdk.internal.access.JavaLangAccess;
 import jdk.internal.access.SharedSecrets;
@@ -44,6 +45,15 @@ public final class Installer {
     "sun.nio.ch.VerbenaSelectorCalls"
   };
 
+  private static final String[] STRICT_BOOT_CLASSES = {
+    BOOT + "StrictSocket",
+    BOOT + "StrictSocket$Factory",
+    BOOT + "StrictSocket$Selection",
+    "sun.nio.ch.VerbenaStrictDispatcher",
+    "sun.nio.ch.VerbenaStrictCalls",
+    "sun.nio.ch.VerbenaStrictSelectorCalls"
+  };
+
   private Installer() {}
 
   /**
@@ -59,21 +69,16 @@ public final class Installer {
     if (access.findBootstrapClassOrNull(BOOT_CLASSES[0]) != null) {
       return rules == null ? null : "it was given twice, and the second's rules are not used";
     }
+    boolean strict = rules != null && rules.hasStrictRule();
     String refusal = unsupported();
     if (refusal == null) {
       try {
-        divert(jvm, access, rules);
+        divert(jvm, access, rules, strict);
       } catch (IOException e) {
         refusal = e.getMessage();
       }
     }
-    if (rules != null && rules.hasStrictRule()) {
-      NativeAccess.grant();
-      defineInBoot(jvm, access, StrictSdp.CALLS);
-      StrictSdp.install(jvm, rules);
-      return refusal == null ? null : refusal + "; its strict rules still speak SDP";
-    }
-    return refusal;
+    return refusal != null && strict ? refusal + "; so its strict rules do not apply" : refusal;
   }
 
   private static @Nullable Rules rules(@Nullable String argument) {
@@ -112,19 +117,24 @@ public final class Installer {
         Map.of());
   }
 
-  private static void divert(Instrumentation jvm, JavaLangAccess access, @Nullable Rules rules)
+  private static void divert(
+      Instrumentation jvm, JavaLangAccess access, @Nullable Rules rules, boolean strict)
       throws IOException, ClassNotFoundException, UnmodifiableClassException {
-    ClassDefinition[] changed = JdkDiversions.definitions();
-    defineInBoot(jvm, access, BOOT_CLASSES);
+    ClassDefinition[] changed = new JdkDiversions(strict).definitions();
+    open(jvm, BootLoader.getUnnamedModule());
+    defineInBoot(access, BOOT_CLASSES);
+    if (strict) {
+      defineInBoot(access, STRICT_BOOT_CLASSES);
+      NativeAccess.grant();
+      StrictSdp.install(Objects.requireNonNull(rules));
+    }
     Boot.start(jvm, rules);
     // All change at once, or none.
     jvm.redefineClasses(changed);
     jvm.addTransformer(new LateDiversions());
   }
 
-  private static void defineInBoot(Instrumentation jvm, JavaLangAccess access, String... names)
-      throws IOException {
-    open(jvm, BootLoader.getUnnamedModule());
+  private static void defineInBoot(JavaLangAccess access, String... names) throws IOException {
     for (String name : names) {
       try (InputStream in =
           Installer.class.getResourceAsStream("/" + name.replace('.', '/') + ".class")) {

@@ -4,6 +4,7 @@ import dev.verbena.agent.install.CallPatcher.Member;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.instrument.ClassDefinition;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Which calls of the JDK's socket classes are diverted, and to where. */
@@ -17,8 +18,6 @@ final class JdkDiversions {
       String owner, String name, String receiver, String target, List<String> descriptors) {}
 
   private static final String CH = "sun/nio/ch/";
-  private static final String SOCKETS = CH + "VerbenaSocketCalls";
-  private static final String SELECTORS = CH + "VerbenaSelectorCalls";
   private static final String FD = "Ljava/io/FileDescriptor;";
   private static final String FAMILY = "Ljava/net/ProtocolFamily;";
   private static final String OPTION = "Ljava/net/SocketOption;";
@@ -55,14 +54,21 @@ final class JdkDiversions {
           "(" + FD + OPTION + ")" + OBJECT,
           "(" + FD + FAMILY + OPTION + ")" + OBJECT);
 
-  private JdkDiversions() {}
+  private final boolean strict;
+
+  /** Under strict rules more calls are diverted, to subclasses of the usual targets. */
+  JdkDiversions(boolean strict) {
+    this.strict = strict;
+  }
 
   /** Returns the changed classes, or throws if the JDK's are not as they are known. */
-  static ClassDefinition[] definitions() throws IOException, ClassNotFoundException {
+  ClassDefinition[] definitions() throws IOException, ClassNotFoundException {
+    String sockets = CH + (strict ? "VerbenaStrictCalls" : "VerbenaSocketCalls");
+    String selectors = CH + (strict ? "VerbenaStrictSelectorCalls" : "VerbenaSelectorCalls");
     return new ClassDefinition[] {
       patch(
           "NioSocketImpl",
-          SOCKETS,
+          sockets,
           DISPATCHER,
           CONNECT,
           ACCEPT,
@@ -76,7 +82,7 @@ final class JdkDiversions {
           GET_OPTION),
       patch(
           "SocketChannelImpl",
-          SOCKETS,
+          sockets,
           DISPATCHER,
           CONNECT,
           BLOCKING,
@@ -85,25 +91,25 @@ final class JdkDiversions {
           URGENT,
           SET_OPTION,
           GET_OPTION),
-      patch("SelChImpl", SOCKETS, POLL, PARK),
-      patch("ServerSocketChannelImpl", SOCKETS, DISPATCHER, ACCEPT),
-      patch("AsynchronousSocketChannelImpl", SOCKETS, SHUTDOWN, SET_OPTION, GET_OPTION),
+      patch("SelChImpl", sockets, POLL, PARK),
+      patch("ServerSocketChannelImpl", sockets, DISPATCHER, ACCEPT),
+      patch("AsynchronousSocketChannelImpl", sockets, SHUTDOWN, SET_OPTION, GET_OPTION),
       patch(
           "UnixAsynchronousSocketChannelImpl",
-          SOCKETS,
+          sockets,
           DISPATCHER,
           CONNECT,
           new Diversion(
               "IOUtil", "configureBlocking", "", "configureAsynchronous", BLOCKING.descriptors()),
           method("Port", "isFixedThreadPool", "()Z")),
-      patch("UnixAsynchronousServerSocketChannelImpl", SOCKETS, DISPATCHER, ACCEPT),
+      patch("UnixAsynchronousServerSocketChannelImpl", sockets, DISPATCHER, ACCEPT),
       patch(
           "FileChannelImpl",
-          SOCKETS,
+          sockets,
           method("FileDispatcher", "transferTo", "(" + FD + "JJ" + FD + "Z)J")),
       patch(
           "EPollSelectorImpl",
-          SELECTORS,
+          selectors,
           call("EPoll", "ctl", "(IIII)I"),
           call("EPoll", "wait", "(IJII)I"),
           call("Poller", "pollSelector", "(IJ)V"),
@@ -111,7 +117,24 @@ final class JdkDiversions {
     };
   }
 
-  private static ClassDefinition patch(String name, String calls, Diversion... diversions)
+  /** Returns what else must be diverted in a class, for its sockets to speak SDP. */
+  private static List<Diversion> forSdp(String name) {
+    String address = "Ljava/net/InetAddress;I)V";
+    Diversion bind = call("Net", "bind", "(" + FD + address, "(" + FAMILY + FD + address);
+    Diversion local = call("Net", "localAddress", "(" + FD + ")Ljava/net/InetSocketAddress;");
+    Diversion preClose = method("NativeDispatcher", "preClose", "(" + FD + "JJ)V");
+    Diversion connected = call("Net", "pollConnectNow", "(" + FD + ")Z");
+    Diversion server = call("Net", "serverSocket", "()" + FD, "(" + FAMILY + ")" + FD);
+    Diversion listen = call("Net", "listen", "(" + FD + "I)V");
+    return switch (name) {
+      case "NioSocketImpl" -> List.of(bind, local, preClose, connected, server, listen);
+      case "SocketChannelImpl" -> List.of(bind, local, preClose, connected);
+      case "ServerSocketChannelImpl" -> List.of(bind, local, preClose, server, listen, SET_OPTION);
+      default -> List.of();
+    };
+  }
+
+  private ClassDefinition patch(String name, String calls, Diversion... diversions)
       throws IOException, ClassNotFoundException {
     CallPatcher patcher;
     try (InputStream in = Object.class.getModule().getResourceAsStream(CH + name + ".class")) {
@@ -120,7 +143,11 @@ final class JdkDiversions {
       }
       patcher = new CallPatcher(in.readAllBytes());
     }
-    for (Diversion diversion : diversions) {
+    List<Diversion> all = new ArrayList<>(List.of(diversions));
+    if (strict) {
+      all.addAll(forSdp(name));
+    }
+    for (Diversion diversion : all) {
       if (!apply(patcher, diversion, name, calls)) {
         throw new IOException(
             "this JDK's " + name + " does not use " + diversion.name() + " as the agent knows it");

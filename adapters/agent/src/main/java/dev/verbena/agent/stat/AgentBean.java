@@ -9,8 +9,10 @@ import dev.verbena.sdp.stream.StreamInfo;
 import java.net.Inet6Address;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
@@ -64,9 +66,17 @@ public final class AgentBean implements AgentMXBean {
   @Override
   public List<Socket> getSockets() {
     List<Socket> sockets = new ArrayList<>();
+    Set<Ends> ofSdp = new HashSet<>();
+    for (StreamInfo stream : streams()) {
+      ofSdp.add(new Ends(stream.local(), stream.remote()));
+      sockets.add(
+          new Socket(
+              text(stream.local()), text(stream.remote()), stream.device(), stream.bytes(), ""));
+    }
     for (TrackedSocket socket : TrackedSocket.ALL.all()) {
       Ends ends = Ends.of(socket);
-      if (ends == null) {
+      // SDP on iwarp has a TCP connection underneath.
+      if (ends == null || ofSdp.contains(ends)) {
         continue;
       }
       FastPath path = socket.path();
@@ -77,11 +87,6 @@ public final class AgentBean implements AgentMXBean {
               path == null ? "tcp" : path.device(),
               path == null ? 0 : path.bytesSent() + path.bytesReceived(),
               path == null ? reason(socket, ends) : ""));
-    }
-    for (StreamInfo stream : streams()) {
-      sockets.add(
-          new Socket(
-              text(stream.local()), text(stream.remote()), stream.device(), stream.bytes(), ""));
     }
     return sockets;
   }

@@ -1,7 +1,6 @@
 package dev.verbena.sdp.channel;
 
 import dev.verbena.runtime.Quietly;
-import dev.verbena.sdp.stream.Jdk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.ClosedChannelException;
@@ -28,7 +27,7 @@ final class JdkChannelReleaser {
   synchronized void add(SdpKey key) {
     try {
       if (holder == null) {
-        holder = Jdk.provider().openSelector();
+        holder = Selector.open();
       }
       holds.put(key, key.channel().register(holder, 0));
     } catch (ClosedChannelException _) {

@@ -1,26 +1,24 @@
 package dev.verbena.sdp.channel;
 
+import dev.verbena.sdp.stream.PollSet;
 import java.nio.channels.CancelledKeyException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.spi.AbstractSelectionKey;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A registration. The JDK's selector watches it if it has a channel of the JDK's behind it. */
 final class SdpKey extends AbstractSelectionKey {
-  final Runnable alert = this::alert;
-
   /** Null for a channel that is not ours. */
-  final @Nullable Readiness readiness;
+  final @Nullable ChannelReadiness readiness;
 
-  /** Whether the selector is polling it, or is about to. */
-  final AtomicBoolean listed = new AtomicBoolean();
+  /** Has the selector look at it again. */
+  final PollSet.Member alert;
 
   // The selecting thread's own.
-  int emptyPolls;
   volatile int ready;
   boolean awaitsAction;
 
@@ -33,7 +31,8 @@ final class SdpKey extends AbstractSelectionKey {
     this.selector = selector;
     this.channel = channel;
     this.interest = interest;
-    readiness = channel instanceof Readiness.Owner ours ? ours.readiness() : null;
+    alert = new Polled();
+    readiness = channel instanceof ChannelReadiness.Owner ours ? ours.readiness() : null;
   }
 
   @Override
@@ -60,7 +59,7 @@ final class SdpKey extends AbstractSelectionKey {
     }
     if (interest != events) {
       interest = events;
-      alert();
+      alert.run();
     }
     return this;
   }
@@ -69,26 +68,6 @@ final class SdpKey extends AbstractSelectionKey {
   public int readyOps() {
     checkValid();
     return ready;
-  }
-
-  int interest() {
-    return interest;
-  }
-
-  /** Leaves it to the JDK's selector, if that can watch it. Returns whether it does. */
-  boolean delegateTo(Selector jdk) {
-    SelectableChannel plain = readiness == null ? channel : readiness.tcp();
-    try {
-      if (plain != null) {
-        inner =
-            readiness == null
-                ? plain.register(jdk, interest, this)
-                : readiness.delegate(plain, jdk, this);
-      }
-    } catch (ClosedChannelException | CancelledKeyException _) {
-      cancel();
-    }
-    return plain != null;
   }
 
   boolean isDelegated() {
@@ -105,15 +84,49 @@ final class SdpKey extends AbstractSelectionKey {
     }
   }
 
-  private void alert() {
-    if (!listed.get() && !listed.getAndSet(true)) {
-      selector.list(this);
-    }
-  }
-
   private void checkValid() {
     if (!isValid()) {
       throw new CancelledKeyException();
+    }
+  }
+
+  private final class Polled extends PollSet.Member {
+    Polled() {
+      super(selector.polled);
+    }
+
+    @Override
+    protected boolean isPolled() {
+      return isValid() && readiness != null && readiness.tcp() == null;
+    }
+
+    /** Leaves it to the JDK's selector. */
+    @Override
+    protected void dropped() {
+      try {
+        if (isValid()) {
+          inner =
+              readiness == null
+                  ? channel.register(selector.jdk, interest, SdpKey.this)
+                  : readiness.delegate(selector.jdk, SdpKey.this);
+        }
+      } catch (ClosedChannelException | CancelledKeyException _) {
+        cancel();
+      }
+    }
+
+    @Override
+    protected boolean poll() {
+      int events = Objects.requireNonNull(readiness).poll(interest);
+      if (events != 0) {
+        selector.found(SdpKey.this, events);
+      }
+      return events != 0;
+    }
+
+    @Override
+    protected boolean rest() {
+      return Objects.requireNonNull(readiness).tcp() == null && readiness.rest(interest);
     }
   }
 }

@@ -1,6 +1,5 @@
 package dev.verbena.sdp.channel;
 
-import dev.verbena.sdp.stream.Jdk;
 import dev.verbena.sdp.stream.Policy;
 import java.io.IOException;
 import java.net.Inet6Address;
@@ -15,14 +14,10 @@ import java.nio.channels.SocketChannel;
 import java.nio.channels.UnsupportedAddressTypeException;
 import java.nio.channels.spi.AbstractSelector;
 import java.nio.channels.spi.SelectorProvider;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Makes the stream channels and the selectors, and leaves the rest to the JDK's provider. As a
- * supplier it gives that provider, to the iwarp device, which must have real TCP.
- */
-public class SdpProvider extends SelectorProvider implements Supplier<SelectorProvider> {
+/** Makes the stream channels and the selectors, and leaves the rest to the JDK's provider. */
+public final class SdpProvider extends SelectorProvider {
   private final Policy policy;
 
   public SdpProvider(Policy policy) {
@@ -37,23 +32,18 @@ public class SdpProvider extends SelectorProvider implements Supplier<SelectorPr
   }
 
   @Override
-  public SelectorProvider get() {
-    return Jdk.provider();
-  }
-
-  @Override
   public AbstractSelector openSelector() throws IOException {
     return new SdpSelector(this);
   }
 
   @Override
   public SocketChannel openSocketChannel() throws IOException {
-    return new SdpSocketChannel(this, policy, get().openSocketChannel(), null);
+    return new SdpSocketChannel(this, policy, provider().openSocketChannel(), null);
   }
 
   @Override
   public SocketChannel openSocketChannel(ProtocolFamily family) throws IOException {
-    SocketChannel plain = get().openSocketChannel(family);
+    SocketChannel plain = provider().openSocketChannel(family);
     return family == StandardProtocolFamily.UNIX
         ? plain
         : new SdpSocketChannel(this, policy, plain, family);
@@ -61,12 +51,12 @@ public class SdpProvider extends SelectorProvider implements Supplier<SelectorPr
 
   @Override
   public ServerSocketChannel openServerSocketChannel() throws IOException {
-    return new SdpServerSocketChannel(this, policy, get().openServerSocketChannel(), null);
+    return new SdpServerSocketChannel(this, policy, provider().openServerSocketChannel(), null);
   }
 
   @Override
   public ServerSocketChannel openServerSocketChannel(ProtocolFamily family) throws IOException {
-    ServerSocketChannel plain = get().openServerSocketChannel(family);
+    ServerSocketChannel plain = provider().openServerSocketChannel(family);
     return family == StandardProtocolFamily.UNIX
         ? plain
         : new SdpServerSocketChannel(this, policy, plain, family);
@@ -74,21 +64,21 @@ public class SdpProvider extends SelectorProvider implements Supplier<SelectorPr
 
   @Override
   public DatagramChannel openDatagramChannel() throws IOException {
-    return get().openDatagramChannel();
+    return provider().openDatagramChannel();
   }
 
   @Override
   public DatagramChannel openDatagramChannel(ProtocolFamily family) throws IOException {
-    return get().openDatagramChannel(family);
+    return provider().openDatagramChannel(family);
   }
 
   @Override
   public Pipe openPipe() throws IOException {
-    return get().openPipe();
+    return provider().openPipe();
   }
 
   @Override
   public @Nullable Channel inheritedChannel() throws IOException {
-    return get().inheritedChannel();
+    return provider().inheritedChannel();
   }
 }

@@ -1,7 +1,6 @@
 package dev.verbena.sdp.channel;
 
-import dev.verbena.runtime.SpinPolicy;
-import dev.verbena.sdp.stream.Jdk;
+import dev.verbena.sdp.stream.PollSet;
 import dev.verbena.sdp.stream.Pollable;
 import java.io.IOException;
 import java.nio.channels.CancelledKeyException;
@@ -24,12 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Polls the SDP channels itself, and sleeps on a selector of the JDK's that watches the others. */
 final class SdpSelector extends AbstractSelector {
-  /** While it spins, the JDK's channels are looked at this seldom, since that is a system call. */
-  private static final int ROUNDS_PER_SYSTEM_CALL = 16;
+  final Selector jdk = Selector.open();
+  final PollSet polled = new Channels();
 
-  private final Selector jdk = Jdk.provider().openSelector();
-  private final SpinPolicy spin = Pollable.newSpinPolicy();
-  private final ActiveChannels roster = new ActiveChannels(jdk, this::found);
   private final Consumer<SelectionKey> foundByJdk = this::foundByJdk;
   private final Set<SelectionKey> keys = ConcurrentHashMap.newKeySet();
   private final Set<SelectionKey> selected = new HashSet<>();
@@ -37,7 +33,6 @@ final class SdpSelector extends AbstractSelector {
   private final Set<SelectionKey> publicSelected = new RemoveOnly<>(selected);
   private final JdkChannelReleaser foreigners = new JdkChannelReleaser();
   private volatile boolean woken;
-  private volatile boolean sleeping;
 
   // Of the selection under way.
   private final List<SdpKey> forAction = new ArrayList<>();
@@ -90,7 +85,7 @@ final class SdpSelector extends AbstractSelector {
   @Override
   public Selector wakeup() {
     woken = true;
-    rouse();
+    polled.wake();
     return this;
   }
 
@@ -122,17 +117,6 @@ final class SdpSelector extends AbstractSelector {
     }
   }
 
-  void list(SdpKey key) {
-    roster.add(key);
-    rouse();
-  }
-
-  private void rouse() {
-    if (sleeping) {
-      jdk.wakeup();
-    }
-  }
-
   private static long timeoutNs(long timeoutMs) {
     if (timeoutMs < 0) {
       throw new IllegalArgumentException("Negative timeout");
@@ -154,7 +138,8 @@ final class SdpSelector extends AbstractSelector {
       anyReady = false;
       try {
         forgetCancelled();
-        look(0);
+        polled.poll();
+        pollJdk();
         if (!anyReady && timeoutNs > 0) {
           await(timeoutNs);
         }
@@ -184,26 +169,16 @@ final class SdpSelector extends AbstractSelector {
 
   private void await(long timeoutNs) throws IOException {
     long start = System.nanoTime();
-    if (!roster.isEmpty()) {
-      spin.begin(timeoutNs);
-      for (int round = 1; !isOver() && spin.again(); round++) {
-        look(round);
-      }
-      if (spin.stop()) {
-        var _ = spin.paid();
-      }
-    }
+    polled.spin(timeoutNs);
     for (long leftNs; !isOver() && (leftNs = timeoutNs - (System.nanoTime() - start)) > 0; ) {
-      roster.poll(true);
-      sleeping = true;
       try {
-        if (!isOver() && roster.isEmpty()) {
+        if (polled.beginSleep()) {
           jdk.select(
               foundByJdk, timeoutNs == Pollable.FOREVER ? 0 : Math.ceilDiv(leftNs, 1_000_000));
           forgetCancelled();
         }
       } finally {
-        sleeping = false;
+        polled.endSleep();
       }
     }
   }
@@ -212,9 +187,8 @@ final class SdpSelector extends AbstractSelector {
     return anyReady || woken || Thread.currentThread().isInterrupted();
   }
 
-  private void look(int round) throws IOException {
-    roster.poll(false);
-    if (round % ROUNDS_PER_SYSTEM_CALL == 0 && !jdk.keys().isEmpty()) {
+  private void pollJdk() throws IOException {
+    if (!jdk.keys().isEmpty()) {
       jdk.selectNow(foundByJdk);
     }
   }
@@ -227,7 +201,7 @@ final class SdpSelector extends AbstractSelector {
     }
   }
 
-  private void found(SdpKey key, int ready) {
+  void found(SdpKey key, int ready) {
     anyReady = true;
     if (hasAction) {
       key.ready = ready;
@@ -273,6 +247,23 @@ final class SdpSelector extends AbstractSelector {
   private void checkOpen() {
     if (!isOpen()) {
       throw new ClosedSelectorException();
+    }
+  }
+
+  private final class Channels extends PollSet {
+    @Override
+    protected void pollKernel() throws IOException {
+      pollJdk();
+    }
+
+    @Override
+    protected void wakeKernel() {
+      jdk.wakeup();
+    }
+
+    @Override
+    protected boolean isOver() {
+      return SdpSelector.this.isOver();
     }
   }
 }

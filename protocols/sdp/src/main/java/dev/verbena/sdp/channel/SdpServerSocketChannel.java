@@ -5,7 +5,6 @@ import static java.nio.channels.SelectionKey.OP_ACCEPT;
 import dev.verbena.sdp.socket.BareImpl;
 import dev.verbena.sdp.stream.Acceptor;
 import dev.verbena.sdp.stream.Buffers;
-import dev.verbena.sdp.stream.Jdk;
 import dev.verbena.sdp.stream.Policy;
 import dev.verbena.sdp.stream.Pollable;
 import dev.verbena.sdp.stream.SdpStream;
@@ -30,12 +29,12 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A listening channel that turns out to be SDP or TCP as it binds. */
-final class SdpServerSocketChannel extends ServerSocketChannel implements Readiness.Owner {
+final class SdpServerSocketChannel extends ServerSocketChannel implements ChannelReadiness.Owner {
   private final Policy policy;
   private final ServerSocketChannel tcp;
   private final @Nullable ProtocolFamily family;
   private final Buffers buffers = new Buffers();
-  private final Readiness readiness = new Readiness();
+  private final ChannelReadiness readiness = new ChannelReadiness();
   private volatile @Nullable Acceptor acceptor;
   private @Nullable ServerSocket socket;
 
@@ -51,7 +50,7 @@ final class SdpServerSocketChannel extends ServerSocketChannel implements Readin
   }
 
   @Override
-  public Readiness readiness() {
+  public ChannelReadiness readiness() {
     return readiness;
   }
 
@@ -69,7 +68,8 @@ final class SdpServerSocketChannel extends ServerSocketChannel implements Readin
         readiness.follow(tcp);
       } else {
         SdpProvider.checkFamily(family, asked);
-        Acceptor listening = policy.listen(asked, backlog, buffers);
+        Acceptor listening = policy.listen(asked, buffers);
+        listening.setBacklog(backlog);
         acceptor = listening;
         readiness.follow(listening, OP_ACCEPT);
         if (!isOpen()) {
@@ -191,7 +191,7 @@ final class SdpServerSocketChannel extends ServerSocketChannel implements Readin
   private SdpSocketChannel wrap(SdpStream stream) throws IOException {
     try {
       SdpSocketChannel client =
-          new SdpSocketChannel(provider(), policy, Jdk.provider().openSocketChannel(), family);
+          new SdpSocketChannel(provider(), policy, SocketChannel.open(), family);
       client.adopt(stream);
       return client;
     } catch (IOException outOfDescriptors) {

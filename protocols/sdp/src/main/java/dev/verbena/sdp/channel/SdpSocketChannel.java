@@ -39,13 +39,13 @@ import org.jspecify.annotations.Nullable;
  * A channel that turns out to be SDP or TCP as it connects. A channel of the JDK's keeps its
  * options and its bound port, and takes every call if it comes to TCP.
  */
-final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
+final class SdpSocketChannel extends SocketChannel implements ChannelReadiness.Owner {
 
   private final Policy policy;
   private final SocketChannel tcp;
   private final @Nullable ProtocolFamily family;
   private final Buffers buffers = new Buffers();
-  private final Readiness readiness = new Readiness();
+  private final ChannelReadiness readiness = new ChannelReadiness();
   private final ReentrantLock connecting = new ReentrantLock();
 
   // Each keeps another thread's bytes out from between the buffers of one call.
@@ -80,7 +80,7 @@ final class SdpSocketChannel extends SocketChannel implements Readiness.Owner {
   }
 
   @Override
-  public Readiness readiness() {
+  public ChannelReadiness readiness() {
     return readiness;
   }
 

@@ -11,12 +11,11 @@ import java.net.ServerSocket;
 import java.net.SocketException;
 import java.net.SocketImpl;
 import java.net.SocketOption;
-import java.net.StandardSocketOptions;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A server socket that turns out to be SDP or TCP as it binds. */
-public final class SdpServerSocketImpl extends BareImpl {
+final class SdpServerSocketImpl extends BareImpl {
   private final Policy policy;
   private final Buffers buffers = new Buffers();
   private final ServerSocket tcp;
@@ -25,14 +24,6 @@ public final class SdpServerSocketImpl extends BareImpl {
   SdpServerSocketImpl(Policy policy, ServerSocket tcp) {
     this.policy = policy;
     this.tcp = tcp;
-  }
-
-  /** Takes over an unbound server socket of the JDK's, with its options. */
-  public static SdpServerSocketImpl around(ServerSocket tcp, Policy policy) throws IOException {
-    SdpServerSocketImpl impl = new SdpServerSocketImpl(policy, tcp);
-    impl.setOption(SO_TIMEOUT, tcp.getSoTimeout());
-    impl.buffers.noteUnlessDefault(StandardSocketOptions.SO_RCVBUF, tcp.getReceiveBufferSize());
-    return impl;
   }
 
   @Override
@@ -45,7 +36,8 @@ public final class SdpServerSocketImpl extends BareImpl {
   protected void listen(int backlog) throws IOException {
     InetSocketAddress asked = new InetSocketAddress(address, localport);
     if (policy.listensWithSdp(asked)) {
-      Acceptor listening = policy.listen(asked, backlog, buffers);
+      Acceptor listening = policy.listen(asked, buffers);
+      listening.setBacklog(backlog);
       acceptor = listening;
       localport = listening.address().getPort();
     } else {

@@ -25,10 +25,10 @@ import org.jspecify.annotations.Nullable;
  * A socket that turns out to be SDP or TCP as it connects. A socket of the JDK's keeps its options
  * and its bound port, and carries the data if it comes to that.
  */
-public final class SdpSocketImpl extends BareImpl {
+final class SdpSocketImpl extends BareImpl {
   private final Policy policy;
   private final Buffers buffers = new Buffers();
-  private volatile Socket tcp;
+  private volatile Socket tcp = new Socket();
 
   /** Kept, since a socket whose input is shut gives it out no more. */
   private volatile InputStream tcpInput = InputStream.nullInputStream();
@@ -39,27 +39,8 @@ public final class SdpSocketImpl extends BareImpl {
   private volatile int lingerSeconds = -1;
   private volatile boolean closed;
 
-  public SdpSocketImpl(Policy policy) {
-    this(policy, new Socket());
-  }
-
-  private SdpSocketImpl(Policy policy, Socket tcp) {
+  SdpSocketImpl(Policy policy) {
     this.policy = policy;
-    this.tcp = tcp;
-  }
-
-  /** Takes over an unconnected socket of the JDK's, with its options and what it asked to bind. */
-  public static SdpSocketImpl around(
-      Socket tcp, @Nullable InetSocketAddress askedToBind, Policy policy) throws IOException {
-    SdpSocketImpl impl = new SdpSocketImpl(policy, tcp);
-    impl.askedToBind = askedToBind;
-    impl.localport = Math.max(0, tcp.getLocalPort());
-    impl.lingerSeconds = tcp.getSoLinger();
-    impl.setOption(SO_TIMEOUT, tcp.getSoTimeout());
-    impl.setOption(SO_OOBINLINE, tcp.getOOBInline());
-    impl.buffers.noteUnlessDefault(StandardSocketOptions.SO_RCVBUF, tcp.getReceiveBufferSize());
-    impl.buffers.noteUnlessDefault(StandardSocketOptions.SO_SNDBUF, tcp.getSendBufferSize());
-    return impl;
   }
 
   void adopt(SdpStream accepted) throws IOException {

@@ -41,10 +41,11 @@ public final class Acceptor extends Pollable {
   /** Starts the private data of a rejection, before its reason. */
   static final String REJECTION = "SDP: ";
 
+  private static final int USUAL_BACKLOG = 50;
   private static final int WAITING_REQUESTS = 1024;
 
   private final Supplier<Layout> layouts;
-  private final Semaphore places;
+  private final Semaphore places = new Semaphore(1);
   private final Queue<SdpStream> arrivals = new ConcurrentLinkedQueue<>();
   private final List<Listener> listeners = new CopyOnWriteArrayList<>();
   private final Queue<Admission> waitingForPlaces = new ConcurrentLinkedQueue<>();
@@ -52,9 +53,13 @@ public final class Acceptor extends Pollable {
   private volatile InetSocketAddress address = new InetSocketAddress(0);
 
   /** Makes one that listens nowhere yet. As on Linux, one more than the backlog may wait. */
-  Acceptor(int backlog, Supplier<Layout> layouts) {
+  Acceptor(Supplier<Layout> layouts) {
     this.layouts = layouts;
-    places = new Semaphore(Math.min(backlog, WAITING_REQUESTS) + 1);
+  }
+
+  /** Sets the backlog, once. Until then it is 0. */
+  public void setBacklog(int backlog) {
+    freePlaces(backlog < 1 ? USUAL_BACKLOG : Math.min(backlog, WAITING_REQUESTS));
   }
 
   /** Returns where it listens. */
@@ -95,7 +100,7 @@ public final class Acceptor extends Pollable {
   public @Nullable SdpStream take() {
     SdpStream arrival = arrivals.poll();
     if (arrival != null) {
-      freePlace();
+      freePlaces(1);
     }
     return arrival;
   }
@@ -124,8 +129,8 @@ public final class Acceptor extends Pollable {
     return Carrier.hasServiceIds(device) ? options.servicePrefix(Hello.SERVICE_PREFIX) : options;
   }
 
-  private void freePlace() {
-    places.release();
+  private void freePlaces(int count) {
+    places.release(count);
     for (Admission admission; (admission = waitingForPlaces.poll()) != null; ) {
       Workers.shared().execute(admission);
     }
@@ -154,7 +159,7 @@ public final class Acceptor extends Pollable {
               + e.getMessage(),
           null);
       reject(request, e instanceof Violation ? "it takes only SDP" : shortage(e));
-      freePlace();
+      freePlaces(1);
     }
   }
 
@@ -167,7 +172,7 @@ public final class Acceptor extends Pollable {
     if (failure != null) {
       // The client has gone.
       link.close();
-      freePlace();
+      freePlaces(1);
       return;
     }
     Session session = new Session(link, peer);
@@ -228,14 +233,14 @@ public final class Acceptor extends Pollable {
             shakeHands(device, request);
             continue;
           }
-          freePlace();
+          freePlaces(1);
           if (armed) {
             return;
           }
           armed = listener.arm();
         }
       } catch (RdmaException | InterruptedException _) {
-        freePlace();
+        freePlaces(1);
         // Once every device has closed, an accept must not wait for what cannot come.
         if (listeners.remove(listener) && listeners.isEmpty()) {
           close();

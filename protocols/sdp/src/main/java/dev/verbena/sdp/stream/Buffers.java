@@ -1,8 +1,6 @@
 package dev.verbena.sdp.stream;
 
 import dev.verbena.sdp.protocol.Layout;
-import java.io.IOException;
-import java.net.Socket;
 import java.net.SocketOption;
 import java.net.StandardSocketOptions;
 
@@ -17,15 +15,6 @@ public final class Buffers {
       receive = (Integer) value;
     } else if (option == StandardSocketOptions.SO_SNDBUF) {
       send = (Integer) value;
-    }
-  }
-
-  /** Takes note of a socket's size, unless a new socket has the same, and so nobody has set it. */
-  public void noteUnlessDefault(SocketOption<Integer> option, int size) throws IOException {
-    try (Socket fresh = new Socket()) {
-      if (fresh.getOption(option) != size) {
-        note(option, size);
-      }
     }
   }
 

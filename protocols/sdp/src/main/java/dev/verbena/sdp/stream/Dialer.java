@@ -238,7 +238,7 @@ final class Dialer {
 
   /** A TCP server sees this as a client that connects and resets at once. */
   private boolean acceptsTcp() {
-    try (SocketChannel probe = Jdk.provider().openSocketChannel()) {
+    try (SocketChannel probe = SocketChannel.open()) {
       probe.setOption(SO_LINGER, 0).socket().connect(remote, (int) PROBE_TIME.toMillis());
       return true;
     } catch (IOException _) {

@@ -23,8 +23,6 @@ import org.jspecify.annotations.Nullable;
  * @param allowedClients empty if all are
  */
 public record Policy(Devices devices, Rules rules, Set<InetAddress> allowedClients) {
-  private static final int USUAL_BACKLOG = 50;
-
   public Policy(Devices devices, Rules rules) {
     this(devices, rules, Set.of());
   }
@@ -79,10 +77,9 @@ public record Policy(Devices devices, Rules rules, Set<InetAddress> allowedClien
     return !peer.isUnresolved() && rules.toConnect(bound, peer) == Route.SDP;
   }
 
-  /** Listens with SDP. */
-  public Acceptor listen(InetSocketAddress address, int backlog, Buffers buffers)
-      throws BindException {
-    Acceptor acceptor = new Acceptor(backlog < 1 ? USUAL_BACKLOG : backlog, buffers::layout);
+  /** Listens with SDP. {@link Acceptor#setBacklog} is to follow. */
+  public Acceptor listen(InetSocketAddress address, Buffers buffers) throws BindException {
+    Acceptor acceptor = new Acceptor(buffers::layout);
     try {
       acceptor.listen(devices, address, allowedClients);
     } catch (RdmaException e) {

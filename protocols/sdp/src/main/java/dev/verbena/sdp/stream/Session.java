@@ -51,7 +51,8 @@ final class Session extends Pollable implements Link.Allocator {
   private final ReentrantLock lock = new ReentrantLock();
   private final Source source = new Source();
   private final SharedPoller poller = new SharedPoller(source);
-  private final Condition readable = new Condition(OP_READ | OFFERED);
+  private final Condition readable = new Condition(OP_READ);
+  private final Condition readableOrOffered = new Condition(OP_READ | OFFERED);
   private final Condition writable = new Condition(OP_WRITE);
   private final Runnable onWork = this::signal;
 
@@ -139,9 +140,12 @@ final class Session extends Pollable implements Link.Allocator {
   @Override
   boolean awaitInterruptibly(int events, long timeoutNs) throws InterruptedException {
     Condition condition =
-        events == readable.events
-            ? readable
-            : events == OP_WRITE ? writable : new Condition(events);
+        switch (events) {
+          case OP_READ -> readable;
+          case OP_READ | OFFERED -> readableOrOffered;
+          case OP_WRITE -> writable;
+          default -> new Condition(events);
+        };
     return poller.await(changed, condition, timeoutNs);
   }
 

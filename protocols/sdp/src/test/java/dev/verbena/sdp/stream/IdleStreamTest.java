@@ -25,7 +25,7 @@ final class IdleStreamTest {
   void anIdleStreamGivesItsBuffersBackAndWorksOn(String name) throws Exception {
     try (Devices devices = Devices.named(name, DeviceOptions.defaults())) {
       Buffers buffers = new Buffers();
-      Acceptor acceptor = new Policy(devices, Rules.ALWAYS).listen(ANY_PORT, 1, buffers);
+      Acceptor acceptor = new Policy(devices, Rules.ALWAYS).listen(ANY_PORT, buffers);
       SdpStream client =
           new Dialer(devices, buffers.layout(), null, acceptor.address(), 0).connect();
       SdpStream server = acceptor.accept(PATIENCE.toNanos());

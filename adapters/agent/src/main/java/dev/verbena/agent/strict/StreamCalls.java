@@ -1,0 +1,153 @@
+package dev.verbena.agent.strict;
+
+import static dev.verbena.agent.boot.JdkCalls.INTERRUPTED;
+import static dev.verbena.agent.boot.JdkCalls.UNAVAILABLE;
+
+import dev.verbena.sdp.stream.Pollable;
+import dev.verbena.sdp.stream.SdpStream;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import jdk.internal.access.SharedSecrets;
+import jdk.internal.misc.Unsafe;
+import org.jspecify.annotations.Nullable;
+import sun.nio.ch.Interruptible;
+
+/**
+ * The system calls that move bytes, on an SDP stream. One thread reads at a time, and one writes.
+ */
+final class StreamCalls {
+  private static final Unsafe MEMORY = Unsafe.getUnsafe();
+  private static final long BUFFER_ADDRESS = MEMORY.objectFieldOffset(Buffer.class, "address");
+  private static final long INTERRUPT_HOOK = MEMORY.objectFieldOffset(Thread.class, "nioBlocker");
+
+  /** A struct iovec is an address and a length. */
+  private static final int VECTOR_BYTES = 2 * Long.BYTES;
+
+  final SdpStream stream;
+
+  // Each is pointed at the memory of the call under way.
+  private final ByteBuffer target = newView();
+  private final ByteBuffer source = newView();
+
+  StreamCalls(SdpStream stream, boolean ofChannel) {
+    this.stream = stream;
+    if (ofChannel) {
+      stream.makeInterruptible();
+    }
+  }
+
+  long read(long address, int length, boolean blocking) throws IOException {
+    point(target, address, length);
+    if (!blocking) {
+      int count = stream.tryRead(target);
+      return count == 0 ? UNAVAILABLE : count;
+    }
+    Interruptible hook = interruptHook();
+    try {
+      return stream.read(target, Pollable.FOREVER);
+    } catch (InterruptedIOException _) {
+      return target.position() > 0 ? target.position() : INTERRUPTED;
+    } finally {
+      restore(hook);
+    }
+  }
+
+  long write(long address, int length, boolean blocking, boolean more) throws IOException {
+    point(source, address, length);
+    if (!blocking) {
+      int count = stream.tryWrite(source, more);
+      return count == 0 ? UNAVAILABLE : count;
+    }
+    Interruptible hook = interruptHook();
+    try {
+      stream.write(source, more);
+      return length;
+    } catch (InterruptedIOException _) {
+      return source.position() > 0 ? source.position() : INTERRUPTED;
+    } finally {
+      restore(hook);
+    }
+  }
+
+  long readv(long vectors, int count, boolean blocking) throws IOException {
+    long total = 0;
+    for (int i = 0; i < count; i++) {
+      int length = length(vectors, i);
+      // A failure after the first bytes is left for the next call.
+      if (total > 0 && stream.available() == 0) {
+        break;
+      }
+      long result = read(address(vectors, i), length, blocking && total == 0);
+      if (result < length) {
+        return sum(total, result);
+      }
+      total += result;
+    }
+    return total;
+  }
+
+  long writev(long vectors, int count, boolean blocking) throws IOException {
+    long total = 0;
+    for (int i = 0; i < count; i++) {
+      int length = length(vectors, i);
+      long result = write(address(vectors, i), length, blocking, i < count - 1);
+      if (result < length) {
+        return sum(total, result);
+      }
+      total += result;
+    }
+    return total;
+  }
+
+  void await(int event, long timeoutNs) {
+    Interruptible hook = interruptHook();
+    try {
+      stream.events().await(event, timeoutNs);
+    } catch (InterruptedIOException _) {
+      // The JDK looks at the interrupt itself.
+    } finally {
+      restore(hook);
+    }
+  }
+
+  private static long sum(long total, long lastResult) {
+    return total == 0 ? lastResult : total + Math.max(0, lastResult);
+  }
+
+  /** Returns what closes the channel that this thread is blocking on, at an interrupt. */
+  private static @Nullable Interruptible interruptHook() {
+    return (Interruptible) MEMORY.getReference(Thread.currentThread(), INTERRUPT_HOOK);
+  }
+
+  /** A thread has one such hook, and a sleep on the iwarp device takes its place. */
+  private static void restore(@Nullable Interruptible hook) {
+    if (hook == null) {
+      return;
+    } else if (interruptHook() != hook) {
+      SharedSecrets.getJavaLangAccess().blockedOn(hook);
+    }
+    if (Thread.currentThread().isInterrupted()) {
+      hook.interrupt(Thread.currentThread());
+      hook.postInterrupt();
+    }
+  }
+
+  private static long address(long vectors, int index) {
+    return MEMORY.getLong(vectors + (long) index * VECTOR_BYTES);
+  }
+
+  private static int length(long vectors, int index) {
+    return (int) MEMORY.getLong(vectors + (long) index * VECTOR_BYTES + Long.BYTES);
+  }
+
+  private static ByteBuffer newView() {
+    return SharedSecrets.getJavaNioAccess().newDirectByteBuffer(0, Integer.MAX_VALUE, null, null);
+  }
+
+  private static void point(ByteBuffer view, long address, int length) {
+    MEMORY.putLong(view, BUFFER_ADDRESS, address);
+    view.limit(length).position(0);
+  }
+}
