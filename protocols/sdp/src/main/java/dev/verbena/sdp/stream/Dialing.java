@@ -3,18 +3,28 @@ package dev.verbena.sdp.stream;
 import static java.nio.channels.SelectionKey.OP_CONNECT;
 
 import dev.verbena.runtime.Threads;
+import dev.verbena.runtime.Workers;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.util.Objects;
+import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /** A connection in the making, on a thread of its own so that it can be timed and abandoned. */
 public final class Dialing extends Pollable {
+  /** These take the peer's answer themselves, which a virtual thread cannot. */
+  private static final int MOST_WORKERS = 8;
+
+  private static final Workers WORKERS = new Workers("verbena-sdp-connect", MOST_WORKERS);
+  private static final Semaphore FREE_WORKERS = new Semaphore(MOST_WORKERS);
+
   private final Dialer dialer;
-  private final Thread thread;
   private volatile boolean done;
+
+  // Guarded by this.
+  private @Nullable Thread thread;
   private boolean abandoned;
   private @Nullable SdpStream stream;
   private @Nullable IOException failure;
@@ -27,7 +37,11 @@ public final class Dialing extends Pollable {
       InetSocketAddress remote,
       int timeoutMs) {
     dialer = new Dialer(policy.devices(), buffers.layout(), bound, remote, timeoutMs);
-    thread = Threads.startVirtual("verbena-sdp-connect", this::dial);
+    if (FREE_WORKERS.tryAcquire()) {
+      WORKERS.execute(this::dial);
+    } else {
+      Threads.startVirtual("verbena-sdp-connect", this::dial);
+    }
   }
 
   @Override
@@ -55,8 +69,10 @@ public final class Dialing extends Pollable {
       abandoned = true;
       made = stream;
       failure = new SocketException("Socket closed");
+      if (thread != null) {
+        thread.interrupt();
+      }
     }
-    thread.interrupt();
     finish(made);
   }
 
@@ -64,11 +80,13 @@ public final class Dialing extends Pollable {
     SdpStream made = null;
     IOException failed = null;
     try {
-      made = dialer.connect();
+      made = begin() ? dialer.connect() : null;
     } catch (IOException e) {
       failed = e;
     } catch (InterruptedException | RuntimeException e) {
       failed = new SocketException(e.getMessage(), e);
+    } finally {
+      end();
     }
     synchronized (this) {
       if (!abandoned) {
@@ -78,6 +96,20 @@ public final class Dialing extends Pollable {
       }
     }
     finish(made);
+  }
+
+  private synchronized boolean begin() {
+    thread = Thread.currentThread();
+    return !abandoned;
+  }
+
+  /** Leaves the thread fit for another connect. */
+  private synchronized void end() {
+    thread = null;
+    var _ = Thread.interrupted();
+    if (!Thread.currentThread().isVirtual()) {
+      FREE_WORKERS.release();
+    }
   }
 
   private void finish(@Nullable SdpStream unwanted) {
