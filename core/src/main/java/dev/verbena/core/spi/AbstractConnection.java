@@ -30,6 +30,7 @@ public abstract class AbstractConnection extends AbstractQueuePair implements Co
   private final ConnectionStages stages;
   private final WorkBuilder work;
   private volatile boolean canSend;
+  private boolean connectBlocks;
 
   @SuppressWarnings("this-escape") // The helpers only keep the reference.
   protected AbstractConnection(ConnectionSetup setup) {
@@ -46,6 +47,14 @@ public abstract class AbstractConnection extends AbstractQueuePair implements Co
 
   /** Starts to connect, without blocking. It may throw {@link RdmaException} for a failure. */
   protected abstract void startConnect(InetSocketAddress address);
+
+  /** Returns whether {@link #awaitAnswerBriefly} will follow {@link #startConnect}. */
+  protected final boolean connectBlocks() {
+    return connectBlocks;
+  }
+
+  /** Lets the connecting thread take the peer's answer itself, for a few milliseconds at most. */
+  protected void awaitAnswerBriefly() {}
 
   /** A device that can connect without a connection manager overrides this. */
   protected QueuePairAddress ownAddress() {
@@ -107,7 +116,9 @@ public abstract class AbstractConnection extends AbstractQueuePair implements Co
 
   @Override
   public final void connect(InetSocketAddress address) throws InterruptedException {
+    connectBlocks = true;
     beginConnect(address);
+    awaitAnswerBriefly();
     stages.awaitEstablished();
   }
 

@@ -1,20 +1,23 @@
 package dev.verbena.core.spi;
 
 import dev.verbena.core.Notifier;
+import dev.verbena.runtime.Signal;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /** A bounded queue off the data path, with the three ways of waiting. Safe for any thread. */
-final class Mailbox<T> implements Notifier {
+final class Mailbox<T> implements Notifier, BooleanSupplier {
   private final String kind;
   private final int capacity;
   private final Executor callbacks;
   private final Queue<T> items = new ArrayDeque<>();
   private final ReadyCallback callback = new ReadyCallback();
+  private final Signal changed = new Signal();
   private boolean armed;
   private boolean closed;
 
@@ -40,19 +43,28 @@ final class Mailbox<T> implements Notifier {
     return Optional.ofNullable(items.poll());
   }
 
-  synchronized Optional<T> await(Duration timeout) throws InterruptedException {
-    long start = System.nanoTime();
-    long timeoutNs = TimeUnit.NANOSECONDS.convert(timeout);
-    while (items.isEmpty()) {
-      long elapsedNs = System.nanoTime() - start;
-      if (closed) {
-        throw Failures.closed(kind);
-      } else if (elapsedNs >= timeoutNs) {
-        break;
+  Optional<T> await(Duration timeout) throws InterruptedException {
+    long startNs = System.nanoTime();
+    long timeoutNs = Math.max(0, TimeUnit.NANOSECONDS.convert(timeout));
+    // With no time to wait, an interrupt is left alone.
+    while (timeoutNs == 0
+        ? getAsBoolean()
+        : changed.await(this, timeoutNs - (System.nanoTime() - startNs))) {
+      synchronized (this) {
+        if (!items.isEmpty()) {
+          return poll();
+        } else if (closed) {
+          throw Failures.closed(kind);
+        }
       }
-      TimeUnit.NANOSECONDS.timedWait(this, timeoutNs - elapsedNs);
     }
-    return poll();
+    return Optional.empty();
+  }
+
+  /** Returns whether a wait is over. */
+  @Override
+  public synchronized boolean getAsBoolean() {
+    return closed || !items.isEmpty();
   }
 
   @Override
@@ -77,10 +89,10 @@ final class Mailbox<T> implements Notifier {
   private void wake() {
     boolean wasArmed;
     synchronized (this) {
-      notifyAll();
       wasArmed = armed;
       armed = false;
     }
+    changed.signalAll();
     if (wasArmed) {
       callbacks.execute(callback::run);
     }

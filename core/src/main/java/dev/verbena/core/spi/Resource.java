@@ -1,7 +1,6 @@
 package dev.verbena.core.spi;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -35,6 +34,12 @@ public abstract class Resource implements AutoCloseable {
   /** Frees what the resource holds. Called once, after everything that depends on it has closed. */
   protected abstract void release();
 
+  /**
+   * Follows {@link #release}, outside the device's lock. Closing a shared arena waits for every
+   * thread of the JVM, and other threads' setup should not wait with it.
+   */
+  protected void freeMemory() {}
+
   /** Returns whether closing has begun. */
   public final boolean isClosed() {
     return closed;
@@ -46,24 +51,41 @@ public abstract class Resource implements AutoCloseable {
   }
 
   final void destroy() {
+    List<Resource> released = new ArrayList<>();
     setupLock.lock();
     try {
-      if (closed) {
-        return;
-      }
-      closed = true;
-      // Queue pairs go first, so that their requests are flushed and do not fail on a lost region.
-      List<Resource> order = new ArrayList<>(dependents).reversed();
-      order.stream().filter(AbstractQueuePair.class::isInstance).forEach(Resource::destroy);
-      order.forEach(Resource::destroy);
-      try {
-        release();
-      } finally {
-        parents.forEach(parent -> parent.dependents.remove(this));
-        afterRelease();
-      }
+      destroy(released);
     } finally {
       setupLock.unlock();
+      for (Resource each : released) {
+        each.freeMemory();
+      }
+    }
+  }
+
+  private void destroy(List<Resource> released) {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    // Queue pairs go first, so that their requests are flushed and do not fail on a lost region.
+    Resource[] order = dependents.toArray(new Resource[0]);
+    for (int i = order.length - 1; i >= 0; i--) {
+      if (order[i] instanceof AbstractQueuePair) {
+        order[i].destroy(released);
+      }
+    }
+    for (int i = order.length - 1; i >= 0; i--) {
+      order[i].destroy(released);
+    }
+    try {
+      release();
+      released.add(this);
+    } finally {
+      for (Resource parent : parents) {
+        parent.dependents.remove(this);
+      }
+      afterRelease();
     }
   }
 
@@ -90,10 +112,14 @@ public abstract class Resource implements AutoCloseable {
   final <T extends Resource> T make(Supplier<T> factory, Resource... others) {
     return whileOpen(
         () -> {
-          Arrays.stream(others).forEach(Resource::checkOpen);
+          for (Resource other : others) {
+            other.checkOpen();
+          }
           T made = factory.get();
           adopt(made);
-          Arrays.stream(others).forEach(other -> other.adopt(made));
+          for (Resource other : others) {
+            other.adopt(made);
+          }
           return made;
         });
   }

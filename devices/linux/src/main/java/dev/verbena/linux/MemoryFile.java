@@ -57,7 +57,9 @@ public final class MemoryFile {
   }
 
   private static int create(long size, int moreSeals) {
-    checkFitsMachine(size);
+    if (size >= HUGE_PAGE) {
+      checkFitsMachine(size);
+    }
     long made = Syscall.MEMFD_CREATE.call(NAME.address(), MFD_CLOEXEC_AND_SEALING, 0);
     int fd = (int) Errno.check(made, "make a memory file");
     try {

@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 final class ShmConnection extends SoftConnection {
   private static final int NO_SOCKET = -1;
 
+  /** An interrupt or a close can go unnoticed for so long. Then the event loop takes over. */
+  private static final long OWN_ANSWER_NS = 2_000_000;
+
   private final ShmDevice device;
   private int socket = NO_SOCKET;
   private @Nullable SendArea area;
@@ -65,16 +68,23 @@ final class ShmConnection extends SoftConnection {
 
   @Override
   protected void startConnect(InetSocketAddress address) {
+    int file = LocalMessage.NONE;
     enter();
     try {
       if (!hasEnded()) {
         InetSocketAddress source = Rendezvous.source(options(), address);
-        socket = LocalSocket.open();
-        Rendezvous.connect(socket, address, options().servicePrefix());
         InetAddress host = Rendezvous.concrete(address.getAddress());
-        if (!greet(Control.REQUEST, source, new InetSocketAddress(host, address.getPort()))) {
+        socket = LocalSocket.open();
+        // All is made first, so that the listener finds the request there when it accepts.
+        file = makeArea();
+        ByteBuffer request =
+            greeting(Control.REQUEST, source, new InetSocketAddress(host, address.getPort()));
+        Rendezvous.connect(socket, address, options().servicePrefix());
+        if (!send(request, file)) {
           readAnswer();
           throw Failures.refused(address);
+        } else if (!takesOwnAnswer()) {
+          watchSocket();
         }
       }
     } catch (RdmaException e) {
@@ -82,6 +92,26 @@ final class ShmConnection extends SoftConnection {
       terminate(e);
     } finally {
       leave();
+      closeFile(file);
+    }
+  }
+
+  @Override
+  protected void awaitAnswerBriefly() {
+    if (takesOwnAnswer()) {
+      // If another thread closes the socket meanwhile, this only waits on the wrong one.
+      Descriptors.awaitInput(socket, OWN_ANSWER_NS);
+      readSocket();
+      enter();
+      try {
+        if (socket != NO_SOCKET) {
+          watchSocket();
+        }
+      } catch (RdmaException e) {
+        terminate(e);
+      } finally {
+        leave();
+      }
     }
   }
 
@@ -89,6 +119,7 @@ final class ShmConnection extends SoftConnection {
   protected void startAccept(AbstractConnectionRequest accepted) {
     ShmRequest request = (ShmRequest) accepted;
     Greeting greeting = request.greeting;
+    int file = LocalMessage.NONE;
     enter();
     try {
       if (hasEnded()) {
@@ -96,7 +127,9 @@ final class ShmConnection extends SoftConnection {
         return;
       }
       socket = request.socket;
-      if (!greet(Control.ACCEPT, greeting.to(), greeting.from())) {
+      file = makeArea();
+      watchSocket();
+      if (!send(greeting(Control.ACCEPT, greeting.to(), greeting.from()), file)) {
         throw Failures.peerLost(greeting.from(), "it gave up before its request was accepted");
       }
       establish(greeting, request.areaFile);
@@ -106,8 +139,9 @@ final class ShmConnection extends SoftConnection {
       }
       terminate(e);
     } finally {
-      Descriptors.close(request.areaFile);
       leave();
+      Descriptors.close(request.areaFile);
+      closeFile(file);
     }
   }
 
@@ -212,23 +246,47 @@ final class ShmConnection extends SoftConnection {
     }
   }
 
-  /** Makes this end's send area and sends it. Returns false if the peer has gone. */
-  private boolean greet(byte kind, InetSocketAddress from, InetSocketAddress to) {
-    ByteBuffer privateData = ByteBuffer.wrap(options().privateData());
-    int retries = options().receiverNotReadyRetries();
-    Greeting greeting = new Greeting(kind, device.hasMembarrier(), retries, from, to, privateData);
+  /** A virtual thread must not hold its carrier. */
+  private boolean takesOwnAnswer() {
+    return connectBlocks() && !Thread.currentThread().isVirtual();
+  }
+
+  private void watchSocket() {
+    device.sockets().watch(socket, this::readSocket);
+  }
+
+  /** Makes this end's send area, and returns its file. */
+  private int makeArea() {
     int file = SendArea.createFile(options().sendDepth());
     try {
       area = SendArea.map(file);
-      area.setWake(Doorbell.AWAKE);
-      device.sockets().watch(socket, this::readSocket);
-      int result = Control.own().send(socket, greeting.toBytes(), file);
-      if (result == -Errno.EPIPE || result == -Errno.ECONNRESET) {
-        return false;
-      }
-      Errno.check(result, "pass shared memory to " + Failures.text(to));
-      return true;
-    } finally {
+    } catch (RdmaException e) {
+      Descriptors.close(file);
+      throw e;
+    }
+    area.setWake(Doorbell.AWAKE);
+    return file;
+  }
+
+  private ByteBuffer greeting(byte kind, InetSocketAddress from, InetSocketAddress to) {
+    ByteBuffer privateData = ByteBuffer.wrap(options().privateData());
+    int retries = options().receiverNotReadyRetries();
+    return new Greeting(kind, device.hasMembarrier(), retries, from, to, privateData).toBytes();
+  }
+
+  /** Returns false if the peer has gone. */
+  private boolean send(ByteBuffer greeting, int file) {
+    int result = Control.own().send(socket, greeting, file);
+    if (result == -Errno.EPIPE || result == -Errno.ECONNRESET) {
+      return false;
+    } else if (result < 0) {
+      throw Errno.failure("pass shared memory to " + peerName(), -result);
+    }
+    return true;
+  }
+
+  private static void closeFile(int file) {
+    if (file >= 0) {
       Descriptors.close(file);
     }
   }
@@ -240,7 +298,6 @@ final class ShmConnection extends SoftConnection {
     run(greeting.to(), greeting.privateData().array());
   }
 
-  /** The event loop found input on the socket. */
   private void readSocket() {
     enter();
     try {
@@ -285,9 +342,7 @@ final class ShmConnection extends SoftConnection {
       }
       establish(answer, file);
     } finally {
-      if (file >= 0) {
-        Descriptors.close(file);
-      }
+      closeFile(file);
     }
   }
 }

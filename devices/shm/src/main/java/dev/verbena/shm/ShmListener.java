@@ -95,7 +95,10 @@ final class ShmListener extends AbstractListener {
         Descriptors.close(client);
       } else {
         silent.add(client);
-        device.sockets().watch(client, () -> readGreeting(client));
+        readGreeting(client);
+        if (silent.contains(client)) {
+          device.sockets().watch(client, () -> readGreeting(client));
+        }
       }
     }
   }

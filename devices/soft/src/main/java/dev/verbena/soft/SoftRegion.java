@@ -104,6 +104,10 @@ public class SoftRegion extends AbstractRegion {
     keys.remove(key);
     revoke();
     domain.awaitAccesses();
+  }
+
+  @Override
+  protected final void freeMemory() {
     for (int round = 0; !free(); ) {
       round = Backoff.pause(round);
     }
