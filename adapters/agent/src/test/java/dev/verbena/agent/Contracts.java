@@ -219,6 +219,18 @@ final class Contracts {
 
   private static void defineForChannels() {
     FOR_CHANNELS.put(
+        "a write that a shutdown ends counts what it has sent",
+        (a, b) -> {
+          ByteBuffer bytes = ByteBuffer.allocate(16 << 20);
+          Future<Object> write =
+              Pairs.blocked(
+                  Thread.ofPlatform().daemon(), () -> outcome(() -> a.getChannel().write(bytes)));
+          int first = b.getInputStream().readNBytes(1).length;
+          a.shutdownOutput();
+          write.get();
+          return first + b.getInputStream().readAllBytes().length == bytes.position();
+        });
+    FOR_CHANNELS.put(
         "readiness is a level, in each selector",
         (a, b) -> {
           try (Selector one = Selector.open();

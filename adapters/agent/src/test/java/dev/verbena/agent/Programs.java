@@ -100,6 +100,12 @@ final class Programs {
           System.out.println("connected");
         }
       }
+      case "socks" -> {
+        try (Socket socket =
+            new Socket(new Proxy(Proxy.Type.SOCKS, new InetSocketAddress(loopback, port)))) {
+          socket.connect(new InetSocketAddress(loopback, 9));
+        }
+      }
       case "own-factory" -> {
         setFactory();
         try (Socket socket = new Socket()) {

@@ -7,6 +7,9 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -79,7 +82,8 @@ final class RulesTest {
         sun.nio.ch.SocketChannelImpl sun.nio.ch.ServerSocketChannelImpl sun.nio.ch.EPollSelectorImpl
         shm tcp
         1202 echoes
-        timed out beside a writer\
+        timed out beside a writer
+        a selector with no key sleeps\
         """,
         jvms.run(
             flags("bind 127.0.0.2 *\nconnect 127.0.0.2 *", "shm"), MixedSelector.class, thread));
@@ -101,6 +105,17 @@ final class RulesTest {
   @Test
   void aSocketThatAsksForNoProxyUsesNone() throws Exception {
     assertEquals("connected", output(start("no-proxy", "0", ELSEWHERE, "shm")));
+  }
+
+  @Test
+  void aProxyIsReachedOverTcp() throws Exception {
+    try (ServerSocket proxy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      proxy.setSoTimeout(60_000);
+      start("socks", Integer.toString(proxy.getLocalPort()), SDP, "shm");
+      try (Socket client = proxy.accept()) {
+        assertEquals(5, client.getInputStream().read(), "the version of SOCKS");
+      }
+    }
   }
 
   @Test

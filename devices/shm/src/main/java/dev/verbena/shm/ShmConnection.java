@@ -98,9 +98,10 @@ final class ShmConnection extends SoftConnection {
 
   @Override
   protected void awaitAnswerBriefly() {
-    if (takesOwnAnswer()) {
+    int own = socket;
+    if (own != NO_SOCKET && takesOwnAnswer()) {
       // If another thread closes the socket meanwhile, this only waits on the wrong one.
-      Descriptors.awaitInput(socket, OWN_ANSWER_NS);
+      Descriptors.awaitInput(own, OWN_ANSWER_NS);
       readSocket();
       enter();
       try {

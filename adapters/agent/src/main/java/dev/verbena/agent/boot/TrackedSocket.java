@@ -86,13 +86,20 @@ public final class TrackedSocket {
   /** Finds a socket's state, or starts it. */
   public static TrackedSocket of(FileDescriptor fd) {
     TrackedSocket socket = find(fd);
-    if (socket == null) {
-      socket = new TrackedSocket(fd);
-      if (socket.number >= 0) {
-        ALL.put(socket.number, socket);
-      }
+    if (socket != null) {
+      return socket;
     }
-    return socket;
+    // Two threads may use a new socket at once.
+    synchronized (ALL) {
+      socket = find(fd);
+      if (socket == null) {
+        socket = new TrackedSocket(fd);
+        if (socket.number >= 0) {
+          ALL.put(socket.number, socket);
+        }
+      }
+      return socket;
+    }
   }
 
   static FileDescriptor descriptor(int number) {

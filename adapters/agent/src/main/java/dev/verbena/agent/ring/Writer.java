@@ -41,8 +41,22 @@ final class Writer {
     return outbound.announceTcp();
   }
 
+  /** As in the kernel, a failure after some of a call's bytes is left for the next call. */
   long write(Cursor from) throws IOException {
     long total = from.remaining;
+    try {
+      long result = writeAll(from);
+      return from.remaining < total ? total - from.remaining : result;
+    } catch (IOException e) {
+      if (from.remaining == total) {
+        throw e;
+      }
+      return total - from.remaining;
+    }
+  }
+
+  /** Returns the kernel's last result if it stops short. */
+  private long writeAll(Cursor from) throws IOException {
     while (from.remaining > 0) {
       Outcome outcome = started || start() ? outbound.offer(from) : Outcome.USE_TCP;
       if (outcome == Outcome.PUBLISHED || (outcome == Outcome.BEHIND && awaitRoom(from))) {
@@ -59,10 +73,10 @@ final class Writer {
       }
       long result = toTcp(from, wanted);
       if (result < wanted) {
-        return from.remaining < total ? total - from.remaining : result;
+        return result;
       }
     }
-    return total;
+    return 0;
   }
 
   private boolean start() throws IOException {

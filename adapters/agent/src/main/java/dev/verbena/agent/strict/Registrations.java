@@ -69,19 +69,17 @@ final class Registrations {
         return registration;
       } else if (registration.watch.isClosed()) {
         all.remove(i);
-        if (registration.member != null) {
-          readiness.unwatch(registration.member);
-        }
+        readiness.unwatch(registration);
       }
     }
     all.add(new Registration(watch));
     return all.getLast();
   }
 
-  private final class Registration {
+  private final class Registration implements Runnable {
     final Watch watch;
     volatile int interest;
-    @Nullable Polled member;
+    private volatile @Nullable Polled member;
 
     Registration(Watch watch) {
       this.watch = watch;
@@ -95,9 +93,18 @@ final class Registrations {
       }
       if (member == null) {
         member = new Polled(EpollSelection.of(watch), this);
-        readiness.watch(member);
+        readiness.watch(this);
       }
-      member.run();
+      run();
+    }
+
+    /** A selector that asks for nothing, as after a cancel, is left asleep. */
+    @Override
+    public void run() {
+      Polled polled = member;
+      if (interest != 0 && polled != null) {
+        polled.run();
+      }
     }
   }
 

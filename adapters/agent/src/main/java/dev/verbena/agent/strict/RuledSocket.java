@@ -53,7 +53,7 @@ final class RuledSocket extends StrictSocket {
 
   @Override
   public boolean bind(InetSocketAddress local) throws IOException {
-    if (!listener || !policy.listensWithSdp(local) || OwnCalls.isCaller()) {
+    if (!listener || !policy.listensWithSdp(local) || Exemptions.coverCaller()) {
       askedToBind = local;
       return false;
     }
@@ -70,7 +70,7 @@ final class RuledSocket extends StrictSocket {
     InetSocketAddress bound = asked == null ? null : JdkCalls.get().localAddress(socket.fd);
     // A bind that failed has left it with no port.
     boolean isBound = bound != null && bound.getPort() != 0;
-    if (!policy.connectsWithSdp(isBound ? asked : null, peer) || OwnCalls.isCaller()) {
+    if (!policy.connectsWithSdp(isBound ? asked : null, peer) || Exemptions.coverCaller()) {
       return false;
     } else if (socket.asynchronous) {
       throw new ConnectException(
@@ -147,7 +147,7 @@ final class RuledSocket extends StrictSocket {
 
   @Override
   public long write(long address, int length) throws IOException {
-    return calls().write(address, length, socket.blocking, false);
+    return calls().write(address, length, socket.blocking);
   }
 
   @Override

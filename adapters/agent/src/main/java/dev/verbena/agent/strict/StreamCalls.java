@@ -7,6 +7,7 @@ import dev.verbena.sdp.stream.Pollable;
 import dev.verbena.sdp.stream.SdpStream;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.net.SocketException;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import jdk.internal.access.SharedSecrets;
@@ -54,32 +55,46 @@ final class StreamCalls {
     }
   }
 
-  long write(long address, int length, boolean blocking, boolean more) throws IOException {
+  long write(long address, int length, boolean blocking) throws IOException {
+    return write(address, length, blocking, false, 0);
+  }
+
+  /** As in the kernel, a failure after some of a call's bytes is left for the next call. */
+  private long write(long address, int length, boolean blocking, boolean more, long before)
+      throws IOException {
     point(source, address, length);
-    if (!blocking) {
-      int count = stream.tryWrite(source, more);
-      return count == 0 ? UNAVAILABLE : count;
-    }
-    Interruptible hook = interruptHook();
+    Interruptible hook = blocking ? interruptHook() : null;
     try {
-      stream.write(source, more);
-      return length;
+      if (blocking) {
+        stream.write(source, more);
+      } else if (stream.tryWrite(source, more) == 0) {
+        return UNAVAILABLE;
+      }
     } catch (InterruptedIOException _) {
       return source.position() > 0 ? source.position() : INTERRUPTED;
+    } catch (SocketException e) {
+      if (before + source.position() == 0) {
+        throw e;
+      }
     } finally {
       restore(hook);
     }
+    return source.position();
   }
 
   long readv(long vectors, int count, boolean blocking) throws IOException {
     long total = 0;
     for (int i = 0; i < count; i++) {
       int length = length(vectors, i);
-      // A failure after the first bytes is left for the next call.
-      if (total > 0 && stream.available() == 0) {
+      long result;
+      try {
+        result = read(address(vectors, i), length, blocking && total == 0);
+      } catch (SocketException e) {
+        if (total == 0) {
+          throw e;
+        }
         break;
       }
-      long result = read(address(vectors, i), length, blocking && total == 0);
       if (result < length) {
         return sum(total, result);
       }
@@ -92,7 +107,7 @@ final class StreamCalls {
     long total = 0;
     for (int i = 0; i < count; i++) {
       int length = length(vectors, i);
-      long result = write(address(vectors, i), length, blocking, i < count - 1);
+      long result = write(address(vectors, i), length, blocking, i < count - 1, total);
       if (result < length) {
         return sum(total, result);
       }
