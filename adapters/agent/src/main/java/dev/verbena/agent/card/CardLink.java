@@ -14,6 +14,7 @@ import dev.verbena.core.RemoteRegion;
 import dev.verbena.core.Work;
 import dev.verbena.runtime.Backoff;
 import java.lang.foreign.Arena;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -126,11 +127,7 @@ final class CardLink implements AutoCloseable {
   }
 
   private Connection connection() {
-    Connection current = connection;
-    if (current == null) {
-      throw new IllegalStateException("The link has not started");
-    }
-    return current;
+    return Objects.requireNonNull(connection, "The link has not started");
   }
 
   /** Disconnects too, so that a peer that counts on this end's sleep being announced stops. */

@@ -192,16 +192,6 @@ final class CardRing extends Ring {
   }
 
   @Override
-  protected boolean announceFutex(long record) {
-    return false;
-  }
-
-  @Override
-  protected void awaitFutex(long record, long timeoutNs) {
-    throw new IllegalStateException("A card wakes no futex");
-  }
-
-  @Override
   protected void endReading() {
     MEMORY.putIntVolatile(null, isRead, 0);
     tellWriter(CLOSED, 1);

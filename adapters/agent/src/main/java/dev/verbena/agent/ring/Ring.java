@@ -105,11 +105,13 @@ public abstract class Ring {
   /** Makes the next record come with a byte on TCP. Returns false if one may have come first. */
   protected abstract boolean arm(long record);
 
-  /** Announces a sleep on a futex, and returns whether there is to be one. */
-  protected abstract boolean announceFutex(long record);
+  /** Announces a sleep on a futex, if the ring has one, and returns whether there is to be one. */
+  protected boolean announceFutex(long record) {
+    return false;
+  }
 
   /** Sleeps as announced. The ring may have been released since. */
-  protected abstract void awaitFutex(long record, long timeoutNs);
+  protected void awaitFutex(long record, long timeoutNs) {}
 
   /** Clears {@link #isRead}. */
   protected abstract void endReading();
