@@ -1,5 +1,6 @@
 package dev.verbena.rds;
 
+import dev.verbena.runtime.Quietly;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
@@ -33,10 +34,7 @@ final class Beacon {
   }
 
   void close() {
-    try (var _ = pipe.source()) {
-      pipe.sink().close();
-    } catch (IOException _) {
-      // The descriptors are gone all the same.
-    }
+    Quietly.close(pipe.sink());
+    Quietly.close(pipe.source());
   }
 }

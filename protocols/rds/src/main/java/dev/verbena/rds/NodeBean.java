@@ -13,24 +13,16 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /** Reads a node's state, and shows it in JMX. */
-final class NodeBean implements RdsNodeMXBean {
+final class NodeBean implements RdsNodeMXBean, Beans.Registration {
 
   private final Node node;
-  private final Beans.Registration registration = this::register;
 
   NodeBean(Node node) {
     this.node = node;
   }
 
-  void show(boolean shown) {
-    if (shown) {
-      Beans.show(registration);
-    } else {
-      Beans.hide(registration);
-    }
-  }
-
-  private Runnable register() {
+  @Override
+  public Runnable register() {
     return BeanServer.register("dev.verbena.rds:type=Node", this, RdsNodeMXBean.class);
   }
 

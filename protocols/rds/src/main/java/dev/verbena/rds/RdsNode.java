@@ -2,6 +2,7 @@ package dev.verbena.rds;
 
 import dev.verbena.core.RdmaException;
 import dev.verbena.core.RdmaException.Reason;
+import dev.verbena.core.support.Beans;
 import dev.verbena.rds.engine.Ports;
 import dev.verbena.rds.node.Node;
 import dev.verbena.rds.node.Remote;
@@ -38,7 +39,7 @@ public final class RdsNode implements AutoCloseable {
     this.node = node;
     this.receiveBuffer = receiveBuffer;
     bean = new NodeBean(node);
-    bean.show(true);
+    Beans.show(bean);
     atExit =
         () ->
             node.awaitDelivery()
@@ -148,7 +149,7 @@ public final class RdsNode implements AutoCloseable {
     Optional<RdmaException> failure = node.awaitDelivery();
     node.close();
     ExitTasks.remove(atExit);
-    bean.show(false);
+    Beans.hide(bean);
     if (failure.isPresent()) {
       throw failure.get();
     }

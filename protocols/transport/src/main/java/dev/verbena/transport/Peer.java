@@ -169,7 +169,7 @@ public final class Peer implements AutoCloseable {
 
   /** Returns the name of the device that the connection is on. */
   public String device() {
-    return context().device().name();
+    return link.context().orElseThrow(Peer::notConnected).device().name();
   }
 
   /** Returns this end's address. */
@@ -226,17 +226,13 @@ public final class Peer implements AutoCloseable {
         (OnError<Data>) Objects.requireNonNull(onError));
   }
 
-  private DeviceContext context() {
-    return link.context().orElseThrow(Peer::notConnected);
-  }
-
   private void ended(Consumer<Peer> gone) {
     setup.abandon();
     gone.accept(this);
     ending.announce();
   }
 
-  private static IllegalStateException notConnected() {
+  static IllegalStateException notConnected() {
     return new IllegalStateException("The peer has not been connected");
   }
 }

@@ -38,7 +38,7 @@ final class Setup {
     if (request != null) {
       return request.localAddress();
     } else if (connection == null) {
-      throw new IllegalStateException("The peer has not been connected");
+      throw Peer.notConnected();
     }
     return connection.localAddress();
   }
@@ -98,7 +98,7 @@ final class Setup {
   /** Returns the connection. A server's is made now if need be, so that it can be given keys. */
   synchronized QueuePairBinding binding() {
     if (binding == null && request == null) {
-      throw new IllegalStateException("The peer has not been connected");
+      throw Peer.notConnected();
     }
     return binding != null ? binding : open(link.context().orElseThrow());
   }

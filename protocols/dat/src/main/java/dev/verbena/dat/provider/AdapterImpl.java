@@ -104,8 +104,7 @@ public final class AdapterImpl extends Node implements InterfaceAdapter {
   @Override
   public EventDispatcher createEventDispatcher(int length, EventStream... streams) {
     if (streams.length == 0 || List.of(streams).contains(EventStream.ASYNC)) {
-      throw new DatException(
-          DatException.Type.INVALID_PARAMETER,
+      throw Errors.invalidParameter(
           Subtype.INVALID_ARG2,
           "A dispatcher needs at least one stream, and cannot take ASYNC",
           "Name its streams. The adapter's asyncEvents has the ASYNC events.");
@@ -216,8 +215,7 @@ public final class AdapterImpl extends Node implements InterfaceAdapter {
 
   private static ListenOptions admitting(Collection<? extends InetAddress> clients) {
     if (clients.isEmpty()) {
-      throw new DatException(
-          DatException.Type.INVALID_PARAMETER,
+      throw Errors.invalidParameter(
           Subtype.NO_SUBTYPE,
           "The list of allowed clients is empty",
           "Name at least one address, or give no list to admit all.");

@@ -120,8 +120,7 @@ final class DispatcherImpl extends Node implements EventDispatcher {
   public boolean postSoftwareEvent(Object payload) {
     checkOpen();
     if (!streams.contains(EventStream.SOFTWARE)) {
-      throw new DatException(
-          DatException.Type.INVALID_PARAMETER,
+      throw Errors.invalidParameter(
           Subtype.NO_SUBTYPE,
           "The dispatcher does not take SOFTWARE events",
           "Make it with that stream.");

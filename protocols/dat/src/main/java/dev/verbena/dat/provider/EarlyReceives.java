@@ -33,8 +33,7 @@ final class EarlyReceives {
   void checkFit(EndpointAttributes attributes) {
     if (held.size() > attributes.maxReceives()
         || held.stream().anyMatch(receive -> receive.segments.size() > attributes.maxSegments())) {
-      throw new DatException(
-          DatException.Type.INVALID_PARAMETER,
+      throw Errors.invalidParameter(
           Subtype.INVALID_ARG1,
           "The receives that are posted do not fit the new attributes",
           "Modify the endpoint before posting to it.");

@@ -106,11 +106,8 @@ public final class EndpointImpl extends Node implements Endpoint {
   @Override
   public void connect(InetAddress address, long qualifier, Duration timeout, byte[] privateData) {
     if (!timeout.isPositive()) {
-      throw new DatException(
-          DatException.Type.INVALID_PARAMETER,
-          Subtype.INVALID_ARG3,
-          "The timeout is " + timeout,
-          "Make it positive.");
+      throw Errors.invalidParameter(
+          Subtype.INVALID_ARG3, "The timeout is " + timeout, "Make it positive.");
     }
     InetSocketAddress peer = new InetSocketAddress(address, Wire.port(qualifier));
     synchronized (lock) {

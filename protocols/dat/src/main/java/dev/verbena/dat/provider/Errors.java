@@ -14,8 +14,7 @@ final class Errors {
   static DatException translate(RuntimeException failure) {
     if (!(failure instanceof RdmaException known)) {
       return caused(
-          new DatException(
-              DatException.Type.INVALID_PARAMETER,
+          invalidParameter(
               Subtype.NO_SUBTYPE,
               String.valueOf(failure.getMessage()),
               "Check the arguments against the adapter's and the endpoint's attributes."),
@@ -76,6 +75,10 @@ final class Errors {
         remedy);
   }
 
+  static DatException invalidParameter(Subtype subtype, String problem, String remedy) {
+    return new DatException(DatException.Type.INVALID_PARAMETER, subtype, problem, remedy);
+  }
+
   static DatException unsupported(String problem, String remedy) {
     return new DatException(
         DatException.Type.MODEL_NOT_SUPPORTED, Subtype.NO_SUBTYPE, problem, remedy);
@@ -83,11 +86,8 @@ final class Errors {
 
   static void checkRange(long value, long least, long most, String what, Subtype argument) {
     if (value < least || value > most) {
-      throw new DatException(
-          DatException.Type.INVALID_PARAMETER,
-          argument,
-          what + " is " + value,
-          "Make it " + least + " to " + most + ".");
+      throw invalidParameter(
+          argument, what + " is " + value, "Make it " + least + " to " + most + ".");
     }
   }
 

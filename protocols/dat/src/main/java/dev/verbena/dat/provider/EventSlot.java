@@ -154,8 +154,7 @@ public final class EventSlot implements DatEvent {
   }
 
   private DatException lacks(String what) {
-    return new DatException(
-        DatException.Type.INVALID_PARAMETER,
+    return Errors.invalidParameter(
         Subtype.NO_SUBTYPE,
         "The event (" + this + ") has no " + what,
         "Look at the result of dequeue or await, and then at the event's number.");

@@ -3,7 +3,6 @@ package dev.verbena.dat.provider;
 import dev.verbena.core.ConnectionOptions;
 import dev.verbena.core.Limit;
 import dev.verbena.dat.ConnectionRequest;
-import dev.verbena.dat.DatException;
 import dev.verbena.dat.DatException.Subtype;
 import dev.verbena.dat.Endpoint;
 import dev.verbena.dat.ServicePoint;
@@ -63,8 +62,7 @@ final class RequestImpl extends Node implements ConnectionRequest {
       if (point.reserved == null) {
         own.require(Endpoint.State.UNCONNECTED, "accept");
       } else if (point.reserved != own) {
-        throw new DatException(
-            DatException.Type.INVALID_PARAMETER,
+        throw Errors.invalidParameter(
             Subtype.INVALID_ARG1,
             "Another endpoint is reserved for this request",
             "Accept with its reservedEndpoint.");

@@ -156,8 +156,7 @@ public final class SystemNetwork implements Network {
       if (equals > 0) {
         settings.put(word.substring(0, equals), word.substring(equals + 1));
       } else if (!word.isEmpty()) {
-        throw new DatException(
-            DatException.Type.INVALID_PARAMETER,
+        throw Errors.invalidParameter(
             Subtype.NO_SUBTYPE,
             "'" + word + "' in platform_params is not a setting",
             "Write NAME=VALUE.");

@@ -9,7 +9,6 @@ public final class Counts {
   public long undeliverable;
   public long connections;
   public long restarts;
-  public long lost;
 
   void countSent(boolean again) {
     if (again) {

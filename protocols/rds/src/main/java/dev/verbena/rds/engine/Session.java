@@ -256,7 +256,6 @@ public final class Session {
   private void greet(int theirs) {
     if (counts.connections++ > 0 && theirs != peerGeneration) {
       int lost = outbox.dropSent();
-      counts.lost += lost;
       probes.forget();
       restarted(lost);
     }

@@ -64,10 +64,6 @@ public final class Remote {
     return leads;
   }
 
-  public boolean isUp() {
-    return up;
-  }
-
   public @Nullable Wire wire() {
     return wire;
   }
