@@ -1,5 +1,6 @@
 package dev.verbena.cli.selftest;
 
+import dev.verbena.cli.support.DeviceChoice;
 import dev.verbena.cli.support.Ends;
 import dev.verbena.cli.support.Progress;
 import dev.verbena.core.Capability;
@@ -211,11 +212,7 @@ record Conformance(Ends ends, boolean plainIwarp, boolean infiniBand) {
     }
 
     private DeviceOptions optionsAt(InetAddress address) {
-      DeviceOptions options = DeviceOptions.defaults().address(address);
-      for (Map.Entry<String, String> setting : ends.settings().entrySet()) {
-        options = options.setting(setting.getKey(), setting.getValue());
-      }
-      return options;
+      return DeviceChoice.options(ends.settings()).address(address);
     }
   }
 }

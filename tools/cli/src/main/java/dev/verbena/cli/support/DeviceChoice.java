@@ -158,7 +158,8 @@ public final class DeviceChoice {
     UsageException.require(!usesTls(), "The --tls options cannot be used here, because " + reason);
   }
 
-  private static DeviceOptions options(Map<String, String> settings) {
+  /** Returns the options that hold these settings. */
+  public static DeviceOptions options(Map<String, String> settings) {
     DeviceOptions options = DeviceOptions.defaults();
     for (Map.Entry<String, String> setting : settings.entrySet()) {
       options = options.setting(setting.getKey(), setting.getValue());
