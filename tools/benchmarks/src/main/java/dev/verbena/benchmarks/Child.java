@@ -2,6 +2,7 @@ package dev.verbena.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.verbena.benchmarks.Measurement.Figure;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -31,6 +32,10 @@ final class Child implements AutoCloseable {
     boolean holds() throws IOException;
   }
 
+  Child(List<String> command) throws IOException {
+    this(command, Map.of());
+  }
+
   Child(List<String> command, Map<String, String> environment) throws IOException {
     program = command.getFirst();
     log = Files.createTempFile("verbena-benchmark", ".log");
@@ -49,16 +54,29 @@ final class Child implements AutoCloseable {
     }
   }
 
-  /** Starts a main class with this JVM's class path and flags, so that all are tuned alike. */
-  static Child java(List<String> flags, String mainClass, List<String> arguments)
-      throws IOException {
-    List<String> command = new ArrayList<>();
+  /** Returns the command for a JVM with this one's class path and flags, so all are tuned alike. */
+  static List<String> jvm(List<String> launcher, List<String> flags) {
+    List<String> command = new ArrayList<>(launcher);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
     command.addAll(flags);
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), mainClass));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path")));
+    return command;
+  }
+
+  /** Starts a main class in a JVM like this one, with more flags. */
+  static Child java(List<String> flags, String mainClass, List<String> arguments)
+      throws IOException {
+    return start(jvm(List.of(), flags), mainClass, arguments);
+  }
+
+  /** Starts a main class with a command that {@link #jvm} gave. */
+  static Child start(List<String> jvm, String mainClass, List<String> arguments)
+      throws IOException {
+    List<String> command = new ArrayList<>(jvm);
+    command.add(mainClass);
     command.addAll(arguments);
-    return new Child(command, Map.of());
+    return new Child(command);
   }
 
   /** Ends whatever this process has started. */
@@ -81,6 +99,18 @@ final class Child implements AutoCloseable {
     Matcher line = Pattern.compile("^" + word + " (.*)\\R", Pattern.MULTILINE).matcher("");
     await(() -> line.reset(output()).find());
     return line.group(1);
+  }
+
+  /** Waits for the line of figures, and returns its numbers. */
+  double[] awaitFigures() throws IOException, InterruptedException {
+    return Stream.of(awaitLine("figure").split(" ")).mapToDouble(Double::parseDouble).toArray();
+  }
+
+  /** Waits for the program to succeed, and returns its figure and what it allocated. */
+  Figure result() throws IOException, InterruptedException {
+    finish();
+    double[] figures = awaitFigures();
+    return new Figure(figures[0], figures.length > 1 ? figures[1] : Double.NaN);
   }
 
   /** Waits for something that the program will bring about. */

@@ -12,12 +12,12 @@ import java.util.stream.Stream;
 
 /** The measurements that run a program of this module. */
 final class JavaPeers {
-  private static final List<String> AERON_FLAGS =
-      List.of(
-          "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED",
-          "--add-opens=java.base/java.util.zip=ALL-UNNAMED",
-          "-Dagrona.disable.bounds.checks=true",
-          "-Daeron.pre.touch.mapped.memory=true");
+  private static final String[] AERON_FLAGS = {
+    "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED",
+    "--add-opens=java.base/java.util.zip=ALL-UNNAMED",
+    "-Dagrona.disable.bounds.checks=true",
+    "-Daeron.pre.touch.mapped.memory=true"
+  };
 
   // A thread that ended in mid-measurement would take its time with it.
   private static final List<String> IDLE_FLAGS = List.of("-XX:-UseDynamicNumberOfCompilerThreads");
@@ -27,10 +27,7 @@ final class JavaPeers {
   private JavaPeers() {}
 
   static Measurement copy() {
-    return new Measurement(
-        "a plain copy",
-        "1 MiB",
-        seconds -> client(List.of(), PlainCopy.class, Double.toString(seconds)));
+    return new Measurement("a plain copy", "1 MiB", seconds -> run(PlainCopy.class, seconds));
   }
 
   static Measurement nioStream() {
@@ -42,13 +39,15 @@ final class JavaPeers {
     return new Measurement(
         label,
         program.getSimpleName() + " " + test,
-        seconds -> pair(List.of(), program, test, seconds));
+        seconds -> TwoEnds.onLoopback().program(program, test, seconds));
   }
 
   /** The test is {@code latency} or {@code rate}, then a colon and the size of a message. */
   static Measurement aeron(String test) {
     return new Measurement(
-        "Aeron IPC", test, seconds -> pair(AERON_FLAGS, AeronIpc.class, test, seconds));
+        "Aeron IPC",
+        test,
+        seconds -> TwoEnds.onLoopback(AERON_FLAGS).program(AeronIpc.class, test, seconds));
   }
 
   /** The share of one core that two whole JVMs use, each blocked on its completion queue. */
@@ -77,32 +76,18 @@ final class JavaPeers {
     return 100.0 * (double) used / (double) (System.nanoTime() - start);
   }
 
-  private static Figure pair(List<String> flags, Class<?> program, String test, double seconds)
-      throws IOException, InterruptedException {
-    try (Child server = Child.java(flags, program.getName(), List.of(test))) {
-      return client(flags, program, test, server.awaitLine("ready"), Double.toString(seconds));
-    }
-  }
-
-  private static Figure client(List<String> flags, Class<?> program, String... arguments)
-      throws IOException, InterruptedException {
-    try (Child client = Child.java(flags, program.getName(), List.of(arguments))) {
-      client.finish();
-      List<String> words = NativePair.words(client.awaitLine("figure"));
-      return new Figure(Double.parseDouble(words.getFirst()), Double.parseDouble(words.getLast()));
-    }
-  }
-
   /** A program that is both ends. It gets the seconds to run after its arguments. */
   static Measurement alone(String label, Class<?> program, String... arguments) {
     return new Measurement(
-        label,
-        String.join(" ", arguments),
-        seconds ->
-            client(
-                List.of(),
-                program,
-                Stream.concat(Stream.of(arguments), Stream.of(Double.toString(seconds)))
-                    .toArray(String[]::new)));
+        label, String.join(" ", arguments), seconds -> run(program, seconds, arguments));
+  }
+
+  private static Figure run(Class<?> program, double seconds, String... arguments)
+      throws IOException, InterruptedException {
+    List<String> all =
+        Stream.concat(Stream.of(arguments), Stream.of(Double.toString(seconds))).toList();
+    try (Child child = Child.java(List.of(), program.getName(), all)) {
+      return child.result();
+    }
   }
 }

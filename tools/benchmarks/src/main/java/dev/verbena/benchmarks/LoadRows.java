@@ -136,11 +136,11 @@ final class LoadRows {
       Collections.addAll(
           more, server.awaitLine("ready"), Double.toString(warmUp), Double.toString(seconds));
       while (busyHost && neighbours.size() < Runtime.getRuntime().availableProcessors()) {
-        neighbours.add(new Child(List.of("sh", "-c", "while :; do :; done"), Map.of()));
+        neighbours.add(new Child(List.of("sh", "-c", "while :; do :; done")));
       }
       try (Child client = Child.java(List.of(), Load.class.getName(), more)) {
         client.finish();
-        return figures(client);
+        return client.awaitFigures();
       }
     } finally {
       for (Child neighbour : neighbours) {
@@ -155,16 +155,10 @@ final class LoadRows {
     String program = IdlePeers.class.getName();
     try (Child server = Child.java(flags, program, List.of(device));
         Child client = Child.java(flags, program, List.of(device, server.awaitLine("ready")))) {
-      double[] figures = Arrays.copyOf(figures(client), 3);
+      double[] figures = Arrays.copyOf(client.awaitFigures(), 3);
       Thread.sleep((long) (seconds * WARM_UP * 500));
       figures[2] = JavaPeers.percentOfACore(server, client, seconds * WARM_UP / 2);
       return figures;
     }
-  }
-
-  private static double[] figures(Child client) throws IOException, InterruptedException {
-    return NativePair.words(client.awaitLine("figure")).stream()
-        .mapToDouble(Double::parseDouble)
-        .toArray();
   }
 }

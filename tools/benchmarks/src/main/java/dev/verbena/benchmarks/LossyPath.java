@@ -5,7 +5,6 @@ import dev.verbena.benchmarks.programs.Cc;
 import dev.verbena.benchmarks.programs.SocketStream;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 
 /** A path with an MTU of 1500 between two network namespaces, with a delay and a loss each way. */
 record LossyPath(int delayMs, String lossPercent) {
@@ -52,14 +51,14 @@ record LossyPath(int delayMs, String lossPercent) {
             Double.toString(Double.parseDouble(lossPercent) / 100),
             CLIENT,
             SERVER);
-    try (Child relay = new Child(command, Map.of())) {
+    try (Child relay = new Child(command)) {
       List<String> namespaces = NativePair.words(relay.awaitLine("ready"));
       String enter = "nsenter --net=";
       return test.run(
           new TwoEnds(
               SERVER,
-              TwoEnds.java(enter + namespaces.get(1)),
-              TwoEnds.java(enter + namespaces.get(0))),
+              Child.jvm(NativePair.words(enter + namespaces.get(1)), List.of()),
+              Child.jvm(NativePair.words(enter + namespaces.get(0)), List.of())),
           seconds);
     }
   }

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -39,7 +38,7 @@ final class Machine {
   }
 
   private static String version(String name, String... command) throws InterruptedException {
-    try (Child tool = new Child(List.of(command), Map.of())) {
+    try (Child tool = new Child(List.of(command))) {
       Matcher number = Pattern.compile("\\d+(\\.\\d+)+").matcher(tool.finish());
       return number.find() ? " " + name + " " + number.group() + "." : "";
     } catch (IOException _) {

@@ -4,6 +4,7 @@ import dev.verbena.benchmarks.Measurement.Figure;
 import dev.verbena.benchmarks.programs.Incast;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
 import java.util.List;
@@ -63,9 +64,7 @@ final class ManySenders {
         senders.getLast().awaitLine("ready");
       }
       receiver.finish();
-      return NativePair.words(receiver.awaitLine("figure")).stream()
-          .mapToDouble(Double::parseDouble)
-          .summaryStatistics();
+      return Arrays.stream(receiver.awaitFigures()).summaryStatistics();
     } finally {
       for (Child sender : senders) {
         sender.close();

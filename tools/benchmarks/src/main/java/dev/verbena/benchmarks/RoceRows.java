@@ -6,7 +6,6 @@ import dev.verbena.benchmarks.programs.Cc;
 import dev.verbena.benchmarks.programs.Feed;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /** The speed targets of roce. */
 final class RoceRows {
@@ -81,10 +80,8 @@ final class RoceRows {
         seconds -> {
           try (Child program =
               new Child(
-                  List.of(Cc.compile("raw_udp.c").toString(), test, Double.toString(seconds)),
-                  Map.of())) {
-            program.finish();
-            return Measurement.Figure.of(Double.parseDouble(program.awaitLine("figure")));
+                  List.of(Cc.compile("raw_udp.c").toString(), test, Double.toString(seconds)))) {
+            return program.result();
           }
         });
   }

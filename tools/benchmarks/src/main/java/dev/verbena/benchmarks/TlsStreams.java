@@ -5,7 +5,6 @@ import dev.verbena.benchmarks.programs.SocketStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
 
 /** Streams under the JDK's TLS 1.3 on loopback, with a certificate that is made for each run. */
 final class TlsStreams {
@@ -48,7 +47,7 @@ final class TlsStreams {
             + certificate
             + " -keyout "
             + key;
-    try (Child openssl = new Child(NativePair.words(line), Map.of())) {
+    try (Child openssl = new Child(NativePair.words(line))) {
       openssl.finish();
       return test.run(certificate, key, seconds);
     } finally {

@@ -39,7 +39,7 @@ public final class Callbacks implements OnSuccess<Buffer> {
       Server.Handler handler =
           client -> {
             if (reads) {
-              taken(
+              Harness.posted(
                   client.send(
                       transport.allocate(RemoteBuffer.BYTES).set(client.locate(outgoing)),
                       OnSuccess.ignore(),
@@ -73,22 +73,16 @@ public final class Callbacks implements OnSuccess<Buffer> {
       start(peer, incoming);
     }
     if (source == null) {
-      taken(peer.receive(incoming, this, OnError.ignore()));
+      Harness.posted(peer.receive(incoming, this, OnError.ignore()));
     }
     if (left == 0) {
       done.release();
     }
   }
 
-  private static void taken(boolean posted) {
-    if (!posted) {
-      throw new IllegalStateException("A queue is full");
-    }
-  }
-
   private void listen(Peer peer, Buffer incoming) {
-    taken(peer.receive(incoming, this, OnError.ignore()));
-    taken(peer.receive(incoming, this, OnError.ignore()));
+    Harness.posted(peer.receive(incoming, this, OnError.ignore()));
+    Harness.posted(peer.receive(incoming, this, OnError.ignore()));
   }
 
   private void run(int count, Peer server, Buffer incoming) throws InterruptedException {
@@ -102,9 +96,9 @@ public final class Callbacks implements OnSuccess<Buffer> {
 
   private void start(Peer peer, Buffer incoming) {
     if (source == null) {
-      taken(peer.send(outgoing, OnSuccess.ignore(), OnError.ignore()));
+      Harness.posted(peer.send(outgoing, OnSuccess.ignore(), OnError.ignore()));
     } else {
-      taken(peer.read(incoming, source, this, OnError.ignore()));
+      Harness.posted(peer.read(incoming, source, this, OnError.ignore()));
     }
   }
 }

@@ -49,12 +49,8 @@ public final class Crowd {
     End(Connection connection, Region buffer) {
       this.connection = connection;
       this.buffer = buffer;
-      if (!connection.receive(0, buffer, 0, Long.BYTES)) {
-        throw new IllegalStateException("The receive queue is full");
-      }
-      if (!connection.receive(0, buffer, 0, Long.BYTES)) {
-        throw new IllegalStateException("The receive queue is full");
-      }
+      Harness.posted(connection.receive(0, buffer, 0, Long.BYTES));
+      Harness.posted(connection.receive(0, buffer, 0, Long.BYTES));
     }
 
     @Override
@@ -75,9 +71,7 @@ public final class Crowd {
           connection.completions().await(PATIENCE, this);
         }
       }
-      if (!connection.receive(0, buffer, 0, Long.BYTES)) {
-        throw new IllegalStateException("The receive queue is full");
-      }
+      Harness.posted(connection.receive(0, buffer, 0, Long.BYTES));
     }
   }
 

@@ -44,8 +44,8 @@ public final class DatTransfers {
     outgoing = zone.allocate(size, Privilege.all());
     outgoing.memory().fill(MARK);
     incoming = zone.allocate(size, Privilege.all());
-    posted(endpoint.postReceive(incoming, 0, size, 0));
-    posted(endpoint.postReceive(incoming, 0, size, 0));
+    Harness.posted(endpoint.postReceive(incoming, 0, size, 0));
+    Harness.posted(endpoint.postReceive(incoming, 0, size, 0));
   }
 
   /** The test is {@code read} or {@code latency}. */
@@ -75,7 +75,7 @@ public final class DatTransfers {
     next(connections).check();
     while (next(transfers).status() == DtoStatus.SUCCESS) {
       send();
-      posted(endpoint.postReceive(incoming, 0, Harness.MESSAGE, 0));
+      Harness.posted(endpoint.postReceive(incoming, 0, Harness.MESSAGE, 0));
     }
   }
 
@@ -104,26 +104,21 @@ public final class DatTransfers {
     for (int i = 0; i < STEP; i++) {
       next(transfers).check();
       send();
-      posted(endpoint.postReceive(incoming, 0, Harness.MESSAGE, 0));
+      Harness.posted(endpoint.postReceive(incoming, 0, Harness.MESSAGE, 0));
     }
   }
 
   private void send() {
-    posted(endpoint.postSend(outgoing, 0, Harness.MESSAGE, 0, CompletionFlags.SUPPRESS));
+    Harness.posted(endpoint.postSend(outgoing, 0, Harness.MESSAGE, 0, CompletionFlags.SUPPRESS));
   }
 
   private void read(RemoteTriplet source) {
-    posted(endpoint.postRdmaRead(incoming, 0, Harness.LARGE, 0, source, CompletionFlags.DEFAULT));
+    Harness.posted(
+        endpoint.postRdmaRead(incoming, 0, Harness.LARGE, 0, source, CompletionFlags.DEFAULT));
   }
 
   private DatEvent next(EventDispatcher dispatcher) throws InterruptedException {
     Harness.verify(dispatcher.await(PATIENCE, event));
     return event;
-  }
-
-  private static void posted(boolean taken) {
-    if (!taken) {
-      throw new IllegalStateException("An endpoint's queue was full");
-    }
   }
 }

@@ -45,14 +45,10 @@ public final class Feed {
       Consumer<Completion> again =
           done -> {
             Harness.verify(done.length() == SLOT);
-            if (!endpoint.receive(done.id(), memory, done.id() * SLOT, SLOT)) {
-              throw new IllegalStateException("The receive queue is full");
-            }
+            Harness.posted(endpoint.receive(done.id(), memory, done.id() * SLOT, SLOT));
           };
       for (long slot = 0; slot < DEPTH; slot++) {
-        if (!endpoint.receive(slot, memory, slot * SLOT, SLOT)) {
-          throw new IllegalStateException("The receive queue is full");
-        }
+        Harness.posted(endpoint.receive(slot, memory, slot * SLOT, SLOT));
       }
       endpoint.join(GROUP);
       Harness.time(
@@ -70,18 +66,10 @@ public final class Feed {
     Harness.ready(0);
     while (true) {
       for (int i = 1; i < BATCH; i++) {
-        if (!endpoint
-            .work(0)
-            .data(memory, 0, Harness.MESSAGE)
-            .unsignalled()
-            .batched()
-            .send(group)) {
-          throw new IllegalStateException("The send queue is full");
-        }
+        Harness.posted(
+            endpoint.work(0).data(memory, 0, Harness.MESSAGE).unsignalled().batched().send(group));
       }
-      if (!endpoint.work(0).data(memory, 0, Harness.MESSAGE).send(group)) {
-        throw new IllegalStateException("The send queue is full");
-      }
+      Harness.posted(endpoint.work(0).data(memory, 0, Harness.MESSAGE).send(group));
       while (endpoint.completions().poll(Completion::check) == 0) {
         Thread.onSpinWait();
       }

@@ -94,6 +94,13 @@ final class Harness {
     }
   }
 
+  /** Takes the result of a post, for which the program has left room. */
+  static void posted(boolean taken) {
+    if (!taken) {
+      throw new IllegalStateException("A queue is full");
+    }
+  }
+
   private static Pace round(Step step, Step settle, double seconds) throws Exception {
     long allocated = THREADS.getTotalThreadAllocatedBytes();
     long start = System.nanoTime();

@@ -22,29 +22,21 @@ public final class IdleConnection {
     try (Device device = Device.open(arguments[0])) {
       Connection connection = device.newConnection(ConnectionOptions.defaults());
       Region message = device.domain().allocate(Long.BYTES);
-      if (!connection.receive(0, message)) {
-        throw new IllegalStateException("The receive queue is full");
-      }
+      Harness.posted(connection.receive(0, message));
       if (arguments.length == 1) {
         Listener listener = device.listen(new InetSocketAddress(loopback, 0));
         Harness.ready(listener.address().getPort());
         connection.accept(listener.await(LONG_WAIT).orElseThrow());
         awaitCompletion(connection);
-        if (!connection.work(1).data(message).unsignalled().send()) {
-          throw new IllegalStateException("The send queue is full");
-        }
+        Harness.posted(connection.work(1).data(message).unsignalled().send());
       } else {
         connection.connect(new InetSocketAddress(loopback, Integer.parseInt(arguments[1])));
-        if (!connection.work(1).data(message).unsignalled().send()) {
-          throw new IllegalStateException("The send queue is full");
-        }
+        Harness.posted(connection.work(1).data(message).unsignalled().send());
         awaitCompletion(connection);
         Harness.ready(connection.state());
       }
       // If the connection ends, this receive is flushed and the program fails.
-      if (!connection.receive(0, message)) {
-        throw new IllegalStateException("The receive queue is full");
-      }
+      Harness.posted(connection.receive(0, message));
       awaitCompletion(connection);
     }
   }

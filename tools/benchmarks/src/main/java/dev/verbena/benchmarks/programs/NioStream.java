@@ -9,19 +9,18 @@ import java.nio.channels.SocketChannel;
 
 /** One TCP stream between direct buffers, with blocking calls. The client reads. */
 public final class NioStream {
-  private static final int SIZE = 1 << 20;
 
   private NioStream() {}
 
   /** With a port and the seconds after the test's name, it is the client, and prints GB/s. */
   public static void main(String[] arguments) throws Exception {
-    ByteBuffer buffer = ByteBuffer.allocateDirect(SIZE);
+    ByteBuffer buffer = ByteBuffer.allocateDirect(Harness.LARGE);
     if (Harness.isServer(arguments)) {
       serve(Harness.server(arguments), buffer);
       return;
     }
     try (SocketChannel socket = SocketChannel.open(Harness.server(arguments))) {
-      Harness.time(arguments, () -> fill(socket, buffer)).printBandwidth(1, SIZE);
+      Harness.time(arguments, () -> fill(socket, buffer)).printBandwidth(1, Harness.LARGE);
     }
   }
 
