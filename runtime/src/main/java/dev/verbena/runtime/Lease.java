@@ -47,9 +47,7 @@ public abstract class Lease {
   protected abstract void expire();
 
   /** Returns whether the holder is at work right now, which counts as a renewal. */
-  protected boolean isInUse() {
-    return false;
-  }
+  protected abstract boolean isInUse();
 
   /** Renews the lease, and starts the checks unless they are running. */
   public final void acquire() {

@@ -62,25 +62,6 @@ public final class Signal {
     }
   }
 
-  /** As {@link #await}. An interrupt does not end the wait, and is kept for later. */
-  public boolean awaitUninterruptibly(BooleanSupplier condition, long timeoutNs) {
-    long startNs = System.nanoTime();
-    boolean interrupted = false;
-    try {
-      while (true) {
-        try {
-          return await(condition, timeoutNs - (System.nanoTime() - startNs));
-        } catch (InterruptedException _) {
-          interrupted = true;
-        }
-      }
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
-    }
-  }
-
   /** Parks once, or returns false if no time is left. */
   boolean park(long startNs, long timeoutNs) throws InterruptedException {
     if (Thread.interrupted()) {
