@@ -1,6 +1,7 @@
 package dev.verbena.core;
 
 import dev.verbena.core.RdmaException.Reason;
+import dev.verbena.core.spi.AbstractDevice;
 import dev.verbena.core.spi.Failures;
 import dev.verbena.core.spi.Providers;
 import java.net.InetAddress;
@@ -119,7 +120,8 @@ public final class Devices implements AutoCloseable {
    * @throws RdmaException the last device's failure, with the earlier ones suppressed
    */
   public <T> T connect(InetSocketAddress address, Attempt<T> attempt) throws InterruptedException {
-    InetAddress host = host(address, Reason.UNREACHABLE);
+    AbstractDevice.checkResolved(address, Reason.UNREACHABLE);
+    InetAddress host = address.getAddress();
     RdmaException failure = null;
     for (String name : names.apply(host)) {
       try {
@@ -165,7 +167,8 @@ public final class Devices implements AutoCloseable {
       InetSocketAddress address,
       Function<Device, ListenOptions> listenOptions,
       Map<Device, Listener> listeners) {
-    InetAddress host = host(address, Reason.ADDRESS_UNAVAILABLE);
+    AbstractDevice.checkResolved(address, Reason.ADDRESS_UNAVAILABLE);
+    InetAddress host = address.getAddress();
     InetSocketAddress at = address;
     RdmaException failure = null;
     for (String name : names.apply(host)) {
@@ -217,16 +220,6 @@ public final class Devices implements AutoCloseable {
 
   private static boolean isCard(String name) {
     return name.contains(":");
-  }
-
-  private static InetAddress host(InetSocketAddress address, Reason reason) {
-    if (address.isUnresolved()) {
-      throw new RdmaException(
-          reason,
-          "The host name '" + address.getHostString() + "' has no address",
-          "Check its spelling, or give an IP address.");
-    }
-    return address.getAddress();
   }
 
   private static RdmaException after(@Nullable RdmaException earlier, RdmaException later) {

@@ -49,12 +49,7 @@ public abstract class AbstractDatagramEndpoint extends AbstractQueuePair
   /** Finds the way to a host. */
   protected abstract Path pathTo(InetAddress host);
 
-  /** Finds the way back to the sender of the datagram that has this route header. */
-  protected Path pathBack(MemorySegment header) {
-    return pathTo(RouteHeader.source(header, 0).address());
-  }
-
-  /** As the other {@code pathBack}, on InfiniBand, where a datagram need not have a header. */
+  /** Finds the way back to a sender on InfiniBand, where a datagram need not have a header. */
   protected Path pathBack(int lid, int serviceLevel, @Nullable Gid gid) {
     throw new AssertionError(place() + " reported a LID, and cannot send to one");
   }
@@ -117,7 +112,7 @@ public abstract class AbstractDatagramEndpoint extends AbstractQueuePair
       path = pathBack(own.sourceLid(), own.serviceLevel(), own.hasRouteHeader() ? gid : null);
     } else {
       checkHost(host);
-      path = pathBack(header);
+      path = pathTo(host);
     }
     return adopt(path, () -> new Target(this, path, host, queuePair, options().queueKey()));
   }

@@ -198,7 +198,8 @@ public abstract class AbstractDevice extends Resource implements Device {
     }
   }
 
-  static void checkResolved(InetSocketAddress address, Reason reason) {
+  /** Refuses a host name that has no address. */
+  public static void checkResolved(InetSocketAddress address, Reason reason) {
     if (address.isUnresolved()) {
       throw new RdmaException(
           reason,
