@@ -8,7 +8,6 @@ import static dev.verbena.ibverbs.binding.Constants.IBV_WR_RDMA_WRITE;
 import dev.verbena.core.Connection;
 import dev.verbena.core.Counter;
 import dev.verbena.core.spi.AbstractQueuePair;
-import dev.verbena.core.spi.CompletionBatch;
 import dev.verbena.core.spi.Failures;
 import dev.verbena.ibverbs.IbverbsDevice;
 import dev.verbena.ibverbs.binding.Memory;
@@ -82,16 +81,6 @@ final class KeepAlive extends CompletionStore {
           Failures.peerLost(
               ((Connection) owner.user()).remoteAddress(), "it did not answer a probe"));
     }
-  }
-
-  @Override
-  public boolean deliver(CompletionBatch batch) {
-    return true;
-  }
-
-  @Override
-  public boolean hasUndelivered() {
-    return false;
   }
 
   @Override

@@ -12,7 +12,6 @@ import dev.verbena.core.RdmaException.Reason;
 import dev.verbena.core.RemoteRegion;
 import dev.verbena.core.spi.AbstractRegion;
 import dev.verbena.core.spi.AbstractWindow;
-import dev.verbena.core.spi.CompletionBatch;
 import dev.verbena.ibverbs.binding.CallFailures;
 import dev.verbena.ibverbs.binding.Handle;
 import dev.verbena.ibverbs.binding.Memory;
@@ -130,16 +129,6 @@ public final class WindowBinder extends CompletionStore {
               "The card could not bind a window on " + owner.user().place(),
               "Keep a window and its region open until the requests posted before the bind have completed."));
     }
-  }
-
-  @Override
-  public boolean deliver(CompletionBatch batch) {
-    return true;
-  }
-
-  @Override
-  public boolean hasUndelivered() {
-    return false;
   }
 
   @Override

@@ -21,10 +21,14 @@ public abstract class CompletionStore {
     return false;
   }
 
-  /** Hands over what is finished, in order, and returns whether that was all of it. */
-  public abstract boolean deliver(CompletionBatch batch);
+  /** Hands over what is finished, if it keeps any, in order. Returns whether that was all. */
+  public boolean deliver(CompletionBatch batch) {
+    return true;
+  }
 
-  public abstract boolean hasUndelivered();
+  public boolean hasUndelivered() {
+    return false;
+  }
 
   /** Says that the card will report no more. */
   public abstract void abandon();
