@@ -1,5 +1,6 @@
 package dev.verbena.soft;
 
+import dev.verbena.core.Operation;
 import dev.verbena.core.spi.SendRequest;
 import java.lang.foreign.MemorySegment;
 
@@ -12,6 +13,11 @@ public final class SendSlot extends SendRequest {
   public long mark;
 
   private MemorySegment inlineStore = MemorySegment.NULL;
+
+  /** Returns whether it is a read or an atomic, which only its own answer completes. */
+  public boolean isReadOrAtomic() {
+    return operation() != Operation.SEND && operation() != Operation.WRITE;
+  }
 
   void keepOutline(SendRequest request) {
     copyOutline(request);

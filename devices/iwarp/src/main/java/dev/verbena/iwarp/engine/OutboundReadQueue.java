@@ -40,10 +40,6 @@ final class OutboundReadQueue {
     numbers = new long[Rings.sizeFor(most)];
   }
 
-  static boolean isReadOrAtomic(SendSlot slot) {
-    return slot.operation() != Operation.SEND && slot.operation() != Operation.WRITE;
-  }
-
   int outstanding() {
     return nextSequence - oldestSequence;
   }

@@ -69,8 +69,7 @@ final class Requester {
     SendSlot slot = sends.slot(next);
     int outstanding = outboundReads.outstanding();
     return outstanding == 0
-        || !(slot.has(SendRequest.FENCED)
-            || (outstanding >= ord && OutboundReadQueue.isReadOrAtomic(slot)));
+        || !(slot.has(SendRequest.FENCED) || (outstanding >= ord && slot.isReadOrAtomic()));
   }
 
   /** Frames the next request, or more of it. Returns false if it must go on later. */
@@ -80,7 +79,7 @@ final class Requester {
       return true;
     }
     SendSlot slot = sends.slot(next);
-    if (OutboundReadQueue.isReadOrAtomic(slot)) {
+    if (slot.isReadOrAtomic()) {
       fetch(slot);
       return true;
     } else if (!midMessage) {
@@ -113,7 +112,7 @@ final class Requester {
     long reached = peer.isVerbena ? ran : framer.written();
     for (long number = sends.finished(); number < next; number++) {
       SendSlot slot = sends.slot(number);
-      if (OutboundReadQueue.isReadOrAtomic(slot)
+      if (slot.isReadOrAtomic()
           ? slot.progress != OutboundReadQueue.ANSWERED
           : slot.mark > reached && number > outboundReads.latestAnswered()) {
         return;

@@ -234,7 +234,7 @@ final class Requester {
 
   /** A standard peer counts each chunk of a read against its limit; a selective one, each read. */
   private boolean takesReadPlace(SendSlot request, boolean starting) {
-    return Segmenter.isReadOrAtomic(request) && (starting || !parameters.selective());
+    return request.isReadOrAtomic() && (starting || !parameters.selective());
   }
 
   private int resendLost(int most, long nowNs) {
@@ -288,7 +288,7 @@ final class Requester {
   private void takeKeptAnswers(long nowNs) {
     while (acked < resender.end()) {
       SendSlot request = sends.slot(sends.finished());
-      if (Segmenter.isReadOrAtomic(request)) {
+      if (request.isReadOrAtomic()) {
         Packet answer = resender.takeAnswer(acked);
         if (answer == null || !takeAnswer(answer, nowNs)) {
           return;
@@ -314,7 +314,7 @@ final class Requester {
     }
     long after = segmenter.after(request, next);
     boolean last = after == segmenter.end(request);
-    boolean fetch = Segmenter.isReadOrAtomic(request);
+    boolean fetch = request.isReadOrAtomic();
     boolean wantsAck =
         (last && isAwaited(request)) || fetch || ++sinceAckRequest >= turn || isFull(after);
     if (!segmenter.send(request, next, after, wantsAck)) {
@@ -353,7 +353,7 @@ final class Requester {
   private boolean reach(long sequence, long nowNs) {
     while (acked < sequence) {
       SendSlot request = sends.slot(sends.finished());
-      if (Segmenter.isReadOrAtomic(request)) {
+      if (request.isReadOrAtomic()) {
         if (parameters.selective()) {
           resender.executedBefore(sequence);
         } else if (sequence < pastGap) {
@@ -369,7 +369,7 @@ final class Requester {
 
   private Status store(Packet packet, SendSlot request, long sequence) {
     boolean stored;
-    if (!Segmenter.isReadOrAtomic(request)
+    if (!request.isReadOrAtomic()
         || packet.has(Opcode.ATOMIC) == (request.operation() == Operation.READ)) {
       return Status.BAD_RESPONSE;
     } else if (packet.has(Opcode.ATOMIC)) {

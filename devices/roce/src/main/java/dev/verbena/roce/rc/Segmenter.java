@@ -25,11 +25,6 @@ final class Segmenter {
     this.readChunk = readChunk;
   }
 
-  /** Returns whether a request is a read or an atomic, which only its own answer completes. */
-  static boolean isReadOrAtomic(SendSlot request) {
-    return request.operation() != Operation.SEND && request.operation() != Operation.WRITE;
-  }
-
   /** Returns the sequence number after a request's last. */
   long end(SendSlot request) {
     return request.mark + parameters.packets(request.length());
@@ -65,7 +60,7 @@ final class Segmenter {
    */
   boolean send(SendSlot request, long sequence, long after, boolean wantsAck) {
     Packet packet;
-    if (isReadOrAtomic(request)) {
+    if (request.isReadOrAtomic()) {
       packet = fetch(request, sequence, after);
     } else {
       packet = carry(request, sequence);

@@ -119,7 +119,7 @@ final class SelectiveResender {
     int count = 0;
     while (count < most && (sequence = board.nextLost(sequence)) < limit) {
       SendSlot request = requestOf(sequence);
-      boolean fetch = Segmenter.isReadOrAtomic(request);
+      boolean fetch = request.isReadOrAtomic();
       if (!fetch && sequence < executed) {
         sequence = Math.min(executed, segmenter.end(request));
       } else if (fetch && sequence >= executed && sequence != gap) {
