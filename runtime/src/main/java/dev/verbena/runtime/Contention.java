@@ -25,17 +25,15 @@ final class Contention {
   private static final int PAUSE_PER_LOSS = 20;
   private static final long LONGEST_PAUSE_NS = 200_000_000;
 
-  /** A yield that takes longer has let another thread run; and then, one that computes. */
+  /** A yield that takes longer has let another thread run. */
   private static final long SWITCH_NS = 1_500;
-
-  private static final long SLICE_NS = 500_000;
 
   /** So much may be lost to a spin's yields before those are no longer put down to the compiler. */
   private static final long COMPILER_SHARE_NS = 1_000_000_000;
 
   private static final int EARLY_PAUSE_PER_LOSS = 3;
 
-  private static long noSpinYieldsUntilNs = System.nanoTime();
+  private static long noSpinYieldsUntilNs;
   private static long lostInSpinsNs;
   private static long waits;
   private static long contendedUntilNs;
@@ -63,12 +61,13 @@ final class Contention {
   /** Yields in the middle of a spin, where that is cheap. Returns whether another thread ran. */
   @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on who runs next.
   static boolean yieldToPeer(long nowNs) {
-    if (nowNs - noSpinYieldsUntilNs < 0 || Thread.currentThread().isVirtual()) {
+    if (nowNs < noSpinYieldsUntilNs || Thread.currentThread().isVirtual()) {
       return false;
     }
     Thread.yield();
-    long tookNs = System.nanoTime() - nowNs;
-    if (tookNs > SLICE_NS) {
+    long tookNs = EventLoop.nowNs() - nowNs;
+    if (tookNs > HostLoad.SLICE_NS) {
+      HostLoad.SHARED.noteSpinStep(nowNs, nowNs + tookNs);
       lostInSpinsNs += tookNs;
       long pauseNs =
           lostInSpinsNs < COMPILER_SHARE_NS ? EARLY_PAUSE_PER_LOSS * tookNs : LONGEST_PAUSE_NS;

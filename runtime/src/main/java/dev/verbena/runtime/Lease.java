@@ -68,11 +68,15 @@ public abstract class Lease {
   }
 
   private long periodNs(long nowNs) {
-    return Contention.isPresent(nowNs)
-        ? CONTENDED_PERIOD_NS
-        : nowNs < shortUntilNs
-            ? SHORT_PERIOD_NS
-            : Math.clamp((nowNs - heldSinceNs) / HELD_PER_PERIOD, PERIOD_NS, LONGEST_PERIOD_NS);
+    if (Contention.isPresent(nowNs)) {
+      return CONTENDED_PERIOD_NS;
+    } else if (HostLoad.SHARED.isBusy(nowNs)) {
+      // A check can then cost the holder its core for a whole time slice.
+      return LONGEST_PERIOD_NS;
+    }
+    return nowNs < shortUntilNs
+        ? SHORT_PERIOD_NS
+        : Math.clamp((nowNs - heldSinceNs) / HELD_PER_PERIOD, PERIOD_NS, LONGEST_PERIOD_NS);
   }
 
   /** One timer checks all leases. */

@@ -31,6 +31,7 @@ public final class SpinPolicy {
   private static final int MOST_CREDIT = 4096;
 
   private final long limitNs;
+  private final HostLoad host;
   private int credit;
   private int streak;
   private int skips;
@@ -38,7 +39,7 @@ public final class SpinPolicy {
   private int yieldSkips;
   private int nextYieldSkips = 1;
   private long lastWait;
-  private long lastWaitNs;
+  private long lastWaitNs = -Contention.WINDOW_NS;
   private boolean contended;
 
   // The current wait.
@@ -49,6 +50,7 @@ public final class SpinPolicy {
   private long startNs;
   private long timeoutNs;
   private long lastProgressNs;
+  private long lastLookNs;
   private boolean progressed;
 
   public SpinPolicy() {
@@ -57,6 +59,11 @@ public final class SpinPolicy {
 
   /** Spins for about {@code limitNs} while that pays; with 0, never. */
   public SpinPolicy(long limitNs) {
+    this(limitNs, HostLoad.SHARED);
+  }
+
+  SpinPolicy(long limitNs, HostLoad host) {
+    this.host = host;
     this.limitNs = Math.min(limitNs, Long.MAX_VALUE / 4);
   }
 
@@ -67,6 +74,14 @@ public final class SpinPolicy {
 
   /** Starts a wait that may last {@code timeoutNs}. */
   public void begin(long timeoutNs) {
+    begin(timeoutNs, false);
+  }
+
+  /**
+   * As {@link #begin(long)}. Where each poll is a system call, a spin gains little over a sleep. So
+   * on a busy host there is none, and the scheduler favours the thread as one that sleeps.
+   */
+  public void begin(long timeoutNs, boolean pollsBySystemCall) {
     yielded = false;
     yieldsLeft = 0;
     if (PolledWait.isCrowded() && Thread.currentThread().isVirtual()) {
@@ -75,12 +90,16 @@ public final class SpinPolicy {
       return;
     }
     spinning = skips == 0 && limitNs > 0 && timeoutNs > 0 && !contended;
+    if (spinning && pollsBySystemCall && host.limitsSpins(EventLoop.nowNs())) {
+      spinning = false;
+    }
     if (spinning) {
       this.timeoutNs = timeoutNs;
       polls = 0;
       progressed = false;
-      startNs = System.nanoTime();
+      startNs = EventLoop.nowNs();
       lastProgressNs = startNs;
+      lastLookNs = startNs;
     } else if (timeoutNs > 0 && (limitNs > 0 || Contention.CORES == 1)) {
       skips = Math.max(0, skips - 1);
       noteWait();
@@ -133,7 +152,11 @@ public final class SpinPolicy {
   }
 
   private boolean hasTimeLeft() {
-    long nowNs = System.nanoTime();
+    long nowNs = EventLoop.nowNs();
+    if (!progressed) {
+      host.noteSpinStep(lastLookNs, nowNs);
+    }
+    lastLookNs = nowNs;
     if (nowNs - startNs >= timeoutNs || Thread.currentThread().isInterrupted()) {
       return false;
     } else if (progressed) {
@@ -148,7 +171,8 @@ public final class SpinPolicy {
     }
     noteWait();
     if (credit > 0) {
-      credit--;
+      // On a busy host, misses in a row mean that the peer is waiting for this very core.
+      credit -= host.limitsSpins(nowNs) ? 1 + credit / 4 : 1;
     } else {
       skips = nextSkips;
       nextSkips = Math.min(MOST_SKIPS, 4 * nextSkips);

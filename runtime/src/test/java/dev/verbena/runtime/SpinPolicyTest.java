@@ -1,6 +1,7 @@
 package dev.verbena.runtime;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
@@ -8,7 +9,16 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 final class SpinPolicyTest {
-  private final SpinPolicy spin = new SpinPolicy(1000);
+  private boolean busyHost;
+  private final SpinPolicy spin =
+      new SpinPolicy(
+          1000,
+          new HostLoad() {
+            @Override
+            boolean limitsSpins(long nowNs) {
+              return busyHost;
+            }
+          });
 
   @Test
   void spinsThatFindNothingBecomeRare() {
@@ -18,11 +28,30 @@ final class SpinPolicyTest {
 
   @Test
   void eachSpinThatPaysEarnsOneMiss() {
+    assertEquals(101, missesAfter100Pay());
+  }
+
+  @Test
+  void onABusyHostAFewMissesUseUpWhatWasEarned() {
+    busyHost = true;
+    assertEquals(14, missesAfter100Pay());
+  }
+
+  @Test
+  void onABusyHostPollsThatAreSystemCallsAreNotSpunOn() {
+    spin.begin(Poller.FOREVER, true);
+    assertTrue(spin.again());
+    busyHost = true;
+    spin.begin(Poller.FOREVER, true);
+    assertFalse(spin.again());
+  }
+
+  private long missesAfter100Pay() {
     for (int i = 0; i < 100; i++) {
       spin.begin(Poller.FOREVER);
       assertTrue(spin.again() && spin.paid());
     }
-    assertEquals(101, IntStream.range(0, 200).takeWhile(_ -> spinsInVain()).count());
+    return IntStream.range(0, 200).takeWhile(_ -> spinsInVain()).count();
   }
 
   private boolean spinsInVain() {

@@ -70,6 +70,11 @@ public abstract class AbstractCompletionQueue extends Resource implements Comple
     return null;
   }
 
+  /** Returns whether each poll of each connection is a system call. */
+  public boolean pollsBySystemCall() {
+    return false;
+  }
+
   protected final boolean isWoken() {
     return woken;
   }
@@ -213,7 +218,7 @@ public abstract class AbstractCompletionQueue extends Resource implements Comple
       } else if (leftNs <= 0) {
         return !batch.isEmpty();
       }
-      for (spin.begin(leftNs); spin.again(); ) {
+      for (spin.begin(leftNs, pollsBySystemCall()); spin.again(); ) {
         if (spinOnce(spin)) {
           return true;
         }

@@ -116,7 +116,7 @@ public class CompletionSource implements WorkSource {
 
   private boolean spin(Member[] all, long timeoutNs) {
     all[busiest].disarm();
-    for (spin.begin(timeoutNs); spin.again(); ) {
+    for (spin.begin(timeoutNs, all[busiest].queue.pollsBySystemCall()); spin.again(); ) {
       if (woken) {
         return spin.paid();
       }

@@ -444,7 +444,7 @@ abstract class Driver extends Agent {
     if (spin.stop()) {
       spin.paid();
     }
-    spin.begin(Poller.FOREVER);
+    spin.begin(Poller.FOREVER, device.pollsBySystemCall());
     return true;
   }
 

@@ -53,6 +53,11 @@ final class SoftCompletionQueue extends AbstractCompletionQueue {
   }
 
   @Override
+  public boolean pollsBySystemCall() {
+    return pollsBySystemCall;
+  }
+
+  @Override
   protected void fill(CompletionBatch batch) {
     if (anyQueued) {
       adoptQueued();
