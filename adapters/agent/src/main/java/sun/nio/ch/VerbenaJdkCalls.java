@@ -5,10 +5,15 @@ import java.io.FileDescriptor;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
+import jdk.internal.access.SharedSecrets;
+import jdk.internal.misc.Unsafe;
+import org.jspecify.annotations.Nullable;
 
 /** Lets the agent make the JDK's package-private system calls. */
 public final class VerbenaJdkCalls extends JdkCalls {
   private static final SocketDispatcher KERNEL = new SocketDispatcher();
+  private static final Unsafe MEMORY = Unsafe.getUnsafe();
+  private static final long INTERRUPT_HOOK = MEMORY.objectFieldOffset(Thread.class, "nioBlocker");
 
   @Override
   public int read(FileDescriptor fd, long address, int length) throws IOException {
@@ -90,5 +95,23 @@ public final class VerbenaJdkCalls extends JdkCalls {
   @Override
   public int descriptorLimit() {
     return IOUtil.fdLimit();
+  }
+
+  @Override
+  public @Nullable Object interruptHook() {
+    return MEMORY.getReference(Thread.currentThread(), INTERRUPT_HOOK);
+  }
+
+  @Override
+  public void restoreInterruptHook(@Nullable Object hook) {
+    if (hook instanceof Interruptible closer) {
+      if (interruptHook() != hook) {
+        SharedSecrets.getJavaLangAccess().blockedOn(closer);
+      }
+      if (Thread.currentThread().isInterrupted()) {
+        closer.interrupt(Thread.currentThread());
+        closer.postInterrupt();
+      }
+    }
   }
 }

@@ -3,6 +3,7 @@ package dev.verbena.agent.boot;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
 
 /** The JDK's own system calls, undiverted. Only a class of its package can make them. */
 public abstract class JdkCalls {
@@ -67,4 +68,10 @@ public abstract class JdkCalls {
   public abstract int openReadable() throws IOException;
 
   public abstract int descriptorLimit();
+
+  /** Returns what closes the channel that this thread is blocking on, at an interrupt. */
+  public abstract @Nullable Object interruptHook();
+
+  /** Puts such a hook back, and runs it if the thread has been interrupted. */
+  public abstract void restoreInterruptHook(@Nullable Object hook);
 }

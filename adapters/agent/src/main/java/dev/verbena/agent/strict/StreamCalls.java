@@ -3,6 +3,7 @@ package dev.verbena.agent.strict;
 import static dev.verbena.agent.boot.JdkCalls.INTERRUPTED;
 import static dev.verbena.agent.boot.JdkCalls.UNAVAILABLE;
 
+import dev.verbena.agent.boot.JdkCalls;
 import dev.verbena.sdp.stream.Pollable;
 import dev.verbena.sdp.stream.SdpStream;
 import java.io.IOException;
@@ -12,16 +13,15 @@ import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import jdk.internal.access.SharedSecrets;
 import jdk.internal.misc.Unsafe;
-import org.jspecify.annotations.Nullable;
-import sun.nio.ch.Interruptible;
 
 /**
- * The system calls that move bytes, on an SDP stream. One thread reads at a time, and one writes.
+ * The system calls that move bytes, on an SDP stream. One thread reads at a time, and one writes. A
+ * sleep on the iwarp device takes the place of a thread's interrupt hook, so each wait restores it.
  */
 final class StreamCalls {
+  private static final JdkCalls JDK = JdkCalls.get();
   private static final Unsafe MEMORY = Unsafe.getUnsafe();
   private static final long BUFFER_ADDRESS = MEMORY.objectFieldOffset(Buffer.class, "address");
-  private static final long INTERRUPT_HOOK = MEMORY.objectFieldOffset(Thread.class, "nioBlocker");
 
   /** A struct iovec is an address and a length. */
   private static final int VECTOR_BYTES = 2 * Long.BYTES;
@@ -45,13 +45,13 @@ final class StreamCalls {
       int count = stream.tryRead(target);
       return count == 0 ? UNAVAILABLE : count;
     }
-    Interruptible hook = interruptHook();
+    Object hook = JDK.interruptHook();
     try {
       return stream.read(target, Pollable.FOREVER);
     } catch (InterruptedIOException _) {
       return target.position() > 0 ? target.position() : INTERRUPTED;
     } finally {
-      restore(hook);
+      JDK.restoreInterruptHook(hook);
     }
   }
 
@@ -63,7 +63,7 @@ final class StreamCalls {
   private long write(long address, int length, boolean blocking, boolean more, long before)
       throws IOException {
     point(source, address, length);
-    Interruptible hook = blocking ? interruptHook() : null;
+    Object hook = blocking ? JDK.interruptHook() : null;
     try {
       if (blocking) {
         stream.write(source, more);
@@ -77,7 +77,7 @@ final class StreamCalls {
         throw e;
       }
     } finally {
-      restore(hook);
+      JDK.restoreInterruptHook(hook);
     }
     return source.position();
   }
@@ -117,36 +117,18 @@ final class StreamCalls {
   }
 
   void await(int event, long timeoutNs) {
-    Interruptible hook = interruptHook();
+    Object hook = JDK.interruptHook();
     try {
       stream.events().await(event, timeoutNs);
     } catch (InterruptedIOException _) {
       // The JDK looks at the interrupt itself.
     } finally {
-      restore(hook);
+      JDK.restoreInterruptHook(hook);
     }
   }
 
   private static long sum(long total, long lastResult) {
     return total == 0 ? lastResult : total + Math.max(0, lastResult);
-  }
-
-  /** Returns what closes the channel that this thread is blocking on, at an interrupt. */
-  private static @Nullable Interruptible interruptHook() {
-    return (Interruptible) MEMORY.getReference(Thread.currentThread(), INTERRUPT_HOOK);
-  }
-
-  /** A thread has one such hook, and a sleep on the iwarp device takes its place. */
-  private static void restore(@Nullable Interruptible hook) {
-    if (hook == null) {
-      return;
-    } else if (interruptHook() != hook) {
-      SharedSecrets.getJavaLangAccess().blockedOn(hook);
-    }
-    if (Thread.currentThread().isInterrupted()) {
-      hook.interrupt(Thread.currentThread());
-      hook.postInterrupt();
-    }
   }
 
   private static long address(long vectors, int index) {
