@@ -90,14 +90,14 @@ public final class SpinPolicy {
       return;
     }
     spinning = skips == 0 && limitNs > 0 && timeoutNs > 0 && !contended;
-    if (spinning && pollsBySystemCall && host.limitsSpins(EventLoop.nowNs())) {
-      spinning = false;
+    if (spinning) {
+      startNs = EventLoop.nowNs();
+      spinning = !pollsBySystemCall || !host.limitsSpins(startNs);
     }
     if (spinning) {
       this.timeoutNs = timeoutNs;
       polls = 0;
       progressed = false;
-      startNs = EventLoop.nowNs();
       lastProgressNs = startNs;
       lastLookNs = startNs;
     } else if (timeoutNs > 0 && (limitNs > 0 || Contention.CORES == 1)) {

@@ -130,16 +130,16 @@ public final class Watch {
     listed[count++] = interest;
     interest.listed = true;
     interest.lastReadyNs = System.nanoTime();
-    endSleep();
+    alarmIfAsleep();
   }
 
   /** Ends the current or the next sleep as a signal would. Any thread may call it. */
   public synchronized void wake() {
     woken = true;
-    endSleep();
+    alarmIfAsleep();
   }
 
-  private void endSleep() {
+  private void alarmIfAsleep() {
     if (sleeping && !alarmed && !closed) {
       alarmed = true;
       JdkCalls jdk = JdkCalls.get();

@@ -3,17 +3,17 @@ package dev.verbena.agent.ring;
 import static dev.verbena.agent.ring.Ring.MEMORY;
 
 /** A place in the caller's memory: one buffer, or an array of {@code struct iovec}. */
-final class Cursor {
+public final class Cursor {
   private static final int VECTOR_BYTES = 16;
   private static final int VECTOR_LENGTH = 8;
 
   /** The rest of the current buffer, which is empty only when all are. */
-  long address;
+  public long address;
 
-  long length;
+  public long length;
 
   /** The rest of all buffers. */
-  long remaining;
+  public long remaining;
 
   private long vector;
   private int vectorsLeft;
@@ -26,7 +26,7 @@ final class Cursor {
     return this;
   }
 
-  Cursor ofVectors(long vectors, int count) {
+  public Cursor ofVectors(long vectors, int count) {
     remaining = 0;
     for (int i = 0; i < count; i++) {
       remaining += MEMORY.getLong(vectors + (long) i * VECTOR_BYTES + VECTOR_LENGTH);
@@ -38,7 +38,7 @@ final class Cursor {
     return this;
   }
 
-  void skip(long bytes) {
+  public void skip(long bytes) {
     remaining -= bytes;
     long left = bytes;
     while (left >= length && vectorsLeft > 0) {

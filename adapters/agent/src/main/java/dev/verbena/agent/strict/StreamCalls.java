@@ -4,6 +4,7 @@ import static dev.verbena.agent.boot.JdkCalls.INTERRUPTED;
 import static dev.verbena.agent.boot.JdkCalls.UNAVAILABLE;
 
 import dev.verbena.agent.boot.JdkCalls;
+import dev.verbena.agent.ring.Cursor;
 import dev.verbena.sdp.stream.Pollable;
 import dev.verbena.sdp.stream.SdpStream;
 import java.io.IOException;
@@ -23,14 +24,13 @@ final class StreamCalls {
   private static final Unsafe MEMORY = Unsafe.getUnsafe();
   private static final long BUFFER_ADDRESS = MEMORY.objectFieldOffset(Buffer.class, "address");
 
-  /** A struct iovec is an address and a length. */
-  private static final int VECTOR_BYTES = 2 * Long.BYTES;
-
   final SdpStream stream;
 
   // Each is pointed at the memory of the call under way.
   private final ByteBuffer target = newView();
   private final ByteBuffer source = newView();
+  private final Cursor targets = new Cursor();
+  private final Cursor sources = new Cursor();
 
   StreamCalls(SdpStream stream, boolean ofChannel) {
     this.stream = stream;
@@ -84,11 +84,11 @@ final class StreamCalls {
 
   long readv(long vectors, int count, boolean blocking) throws IOException {
     long total = 0;
-    for (int i = 0; i < count; i++) {
-      int length = length(vectors, i);
+    for (Cursor at = targets.ofVectors(vectors, count); at.remaining > 0; at.skip(at.length)) {
+      int length = (int) at.length;
       long result;
       try {
-        result = read(address(vectors, i), length, blocking && total == 0);
+        result = read(at.address, length, blocking && total == 0);
       } catch (SocketException e) {
         if (total == 0) {
           throw e;
@@ -105,9 +105,9 @@ final class StreamCalls {
 
   long writev(long vectors, int count, boolean blocking) throws IOException {
     long total = 0;
-    for (int i = 0; i < count; i++) {
-      int length = length(vectors, i);
-      long result = write(address(vectors, i), length, blocking, i < count - 1, total);
+    for (Cursor at = sources.ofVectors(vectors, count); at.remaining > 0; at.skip(at.length)) {
+      int length = (int) at.length;
+      long result = write(at.address, length, blocking, at.remaining > length, total);
       if (result < length) {
         return sum(total, result);
       }
@@ -129,14 +129,6 @@ final class StreamCalls {
 
   private static long sum(long total, long lastResult) {
     return total == 0 ? lastResult : total + Math.max(0, lastResult);
-  }
-
-  private static long address(long vectors, int index) {
-    return MEMORY.getLong(vectors + (long) index * VECTOR_BYTES);
-  }
-
-  private static int length(long vectors, int index) {
-    return (int) MEMORY.getLong(vectors + (long) index * VECTOR_BYTES + Long.BYTES);
   }
 
   private static ByteBuffer newView() {
